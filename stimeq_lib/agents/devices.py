@@ -1,0 +1,33 @@
+"""Where a network runs."""
+
+from typing import Literal, get_args
+
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.settings import one_of
+
+Device = Literal["auto", "cpu", "cuda", "mps"]
+
+
+def resolve_device(request: str) -> str:
+    """`auto` means CUDA where it is present and the CPU elsewhere. MPS is used only on request."""
+    request = one_of(get_args(Device), request)
+    if request not in get_args(Device):
+        raise StimeqError(f"There is no device {request!r}. Choose from {', '.join(get_args(Device))}.")
+    if request == "cpu":
+        return "cpu"
+
+    import torch
+
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    if request == "auto":
+        return "cuda" if present["cuda"] else "cpu"
+    if not present[request]:
+        raise StimeqError(f"PyTorch finds no {request} device on this machine. Use the device auto or cpu.")
+    return request
+
+
+def free_gpu_bytes() -> int:
+    """Memory that this process can still use on the GPU, counting what PyTorch holds in reserve."""
+    import torch
+
+    return torch.cuda.mem_get_info()[0] + torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
