@@ -43,6 +43,10 @@ class FFN(Network):
         return weights
 
     def engine(self, stack: Sequence[Parameters]) -> Engine:
+        if self.device == "cpu" and len(stack) == 1:
+            from stimeq_lib.agents.engines.ffn_tiled import TiledEngine
+
+            return TiledEngine(stack[0], self.settings.learning_rate)
         from stimeq_lib.agents.engines.ffn_plain import autograd_engine
 
         return autograd_engine(self.settings, stack, self.device)
