@@ -93,6 +93,11 @@ class Transformer(Network):
         return weights
 
     def engine(self, stack: Sequence[Parameters]) -> Engine:
+        if self.device == "cpu" and len(stack) == 1:
+            from stimeq_lib.agents.engines.transformer_cpu import TransformerEngine
+
+            return TransformerEngine(self.settings, self.causal, stack[0])
+
         from stimeq_lib.agents.engines.transformer_plain import autograd_engine
 
         return autograd_engine(self.settings, self.causal, stack, self.device)
