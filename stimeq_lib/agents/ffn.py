@@ -22,7 +22,7 @@ class FFNSettings(AgentSettings):
 
 
 class FFN(Network):
-    """One-hot codes of the sample and comparisons go in; the largest of the outputs is the position chosen."""
+    """One-hot codes of the sample and comparisons go in; the largest output is the position chosen."""
 
     settings_type = FFNSettings
     settings: FFNSettings

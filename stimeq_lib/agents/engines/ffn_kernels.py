@@ -12,34 +12,29 @@ is never stored, because looking it up again costs less than fetching it from me
 
 `output_rows` is the tuple (1 ... comparisons). Its length is part of its type, so Numba compiles once for
 each number of comparisons, with the loops over slots and outputs unrolled.
+
+Numba's cache watches only this file: touch it after editing `ffn_lanes.py` or `adam.py`.
 """
 
-import math
 from typing import Any
 
 import numpy as np
 from numba import njit
 
+from stimeq_lib.agents.engines.adam import AdamStep, adam_update
 from stimeq_lib.agents.engines.ffn_lanes import (
     load,
-    magnitude,
     multiply_add,
     prefetch,
     registers,
     spread,
-    sqrt,
     store,
     total,
-    where_above,
+    where_positive,
 )
 
 GROUP = 4  # tiles whose weights fit the first-level cache together
 BLOCK = 64  # tiles per partial sum of the outputs; fixed, so that results do not depend on the threads
-BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8  # PyTorch's defaults
-
-# The moments of a dead unit decay into denormal numbers, which many processors handle very slowly.
-# They are zeroed below this size, far under anything that could move a weight.
-NEGLIGIBLE = 1e-32
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 inlined = njit(inline="always")
@@ -47,10 +42,11 @@ inlined = njit(inline="always")
 
 @inlined
 def _activity(tiles: np.ndarray, table: int, rows: np.ndarray, trial: int, slots: int, bias: Any) -> Any:
+    """A tile's activity on one trial. `table` counts the rows, of all tiles, that come before its own."""
     net = bias
     for slot in range(slots):
         net = net + load(tiles, table + rows[trial, slot])
-    return where_above(net, spread(0), net)
+    return where_positive(net, net)
 
 
 @kernel
@@ -74,7 +70,7 @@ def forward(
                     running[output] = load(scratch, trial * n_outputs + output)
                 for member in range(GROUP):
                     table = (group + member) * stride
-                    if trial < n_rows:
+                    if trial < n_rows:  # the next group arrives from memory while this one is worked on
                         prefetch(tiles, table + GROUP * stride + trial)
                     activity = _activity(tiles, table, rows, trial, n_outputs + 1, load(tiles, table))
                     for output in range(n_outputs):
@@ -94,14 +90,15 @@ def learn(
     rows: np.ndarray,  # (trials, slots)
     output_rows: tuple[int, ...],
     errors: np.ndarray,  # (trials, comparisons): the gradient of the loss at the outputs
-    learning_rate: float,
-    update: int,
+    step: AdamStep,
     gradient: np.ndarray,  # (at least rows, LANES), zero before and after
     first_block: int,
     last_block: int,
 ) -> None:
     """Backpropagate through each tile, and update it while it is still in the cache."""
     n_outputs, stride = len(output_rows), 3 * tiles.shape[2]
+    flat = tiles.reshape(len(tiles), 3, -1)
+    flat_gradient = gradient.reshape(-1)[: flat.shape[2]]
     weights, weight_gradients = registers(output_rows), registers(output_rows)
     for tile in range(first_block * BLOCK, min(last_block * BLOCK, len(tiles))):
         table = tile * stride
@@ -109,7 +106,7 @@ def learn(
         for output in range(n_outputs):
             weights[output], weight_gradients[output] = load(tiles, table + 1 + output), spread(0)
         for trial in range(len(rows)):
-            if trial < stride:  # the next tile arrives from memory while this one is worked on
+            if trial < stride:
                 prefetch(tiles, table + stride + trial)
             activity = _activity(tiles, table, rows, trial, n_outputs + 1, bias)
             blame = spread(0)
@@ -117,7 +114,7 @@ def learn(
                 error = spread(errors[trial, output])
                 weight_gradients[output] = multiply_add(error, activity, weight_gradients[output])
                 blame = multiply_add(error, weights[output], blame)
-            blame = where_above(activity, spread(0), blame)
+            blame = where_positive(activity, blame)
             bias_gradient = bias_gradient + blame
             for slot in range(n_outputs + 1):
                 row = rows[trial, slot]
@@ -125,22 +122,5 @@ def learn(
         store(gradient, 0, bias_gradient)
         for output in range(n_outputs):
             store(gradient, 1 + output, weight_gradients[output])
-        adam(tiles, tile, gradient, learning_rate, update)
-
-
-@kernel
-def adam(tiles: np.ndarray, tile: int, gradient: np.ndarray, learning_rate: float, update: int) -> None:
-    """Make Adam's update number `update` (from 1) to one tile, and zero the gradient."""
-    n_rows, negligible = tiles.shape[2], spread(NEGLIGIBLE)
-    step_size = spread(learning_rate / (1 - BETA_1**update))
-    correction = spread(1 / math.sqrt(1 - BETA_2**update))
-    for row in range(n_rows):
-        at = tile * 3 * n_rows + row
-        g, mean, square = load(gradient, row), load(tiles, at + n_rows), load(tiles, at + 2 * n_rows)
-        mean = multiply_add(spread(1 - BETA_1), g - mean, mean)
-        square = multiply_add(spread(1 - BETA_2) * g, g, spread(BETA_2) * square)
-        scale = multiply_add(sqrt(square), correction, spread(EPSILON))
-        store(tiles, at, load(tiles, at) - step_size * (mean / scale))
-        store(tiles, at + n_rows, where_above(magnitude(mean), negligible, mean))
-        store(tiles, at + 2 * n_rows, where_above(square, negligible, square))
-        store(gradient, row, spread(0))
+        adam_update(flat[tile, 0], flat_gradient, flat[tile, 1], flat[tile, 2], step)
+        flat_gradient[:] = 0

@@ -1,26 +1,25 @@
 """A short vector of float32 for Numba, so that a kernel can keep a tile of hidden units in registers.
 
 Numba vectorises only innermost loops over memory. `Lanes` is LLVM's own vector type, which LLVM maps to
-whatever the processor has (AVX-512, AVX2, NEON). It supports `+ - * /` and the functions below, all of which
+whatever the processor has (AVX-512, AVX2, NEON). It supports `+` and the functions below, all of which
 can be called only from compiled code. Nothing is reordered and no index is checked.
-
-Numba's cache does not notice edits to this file: touch `ffn_kernels.py` after making one.
 """
 
 import operator
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 16  # one cache line
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _ZERO = ir.Constant(_VECTOR, None)
 _INT = ir.IntType(32)
+
+intrinsic: Any = extending.intrinsic  # its stub does not know that callers leave out the first argument
 
 
 class Lanes(types.Type):
@@ -130,44 +129,31 @@ def total(typing: Any, vector: Any) -> Any:
 @intrinsic
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c`, in one instruction where the processor has it."""
-    return lanes(lanes, lanes, lanes), _llvm_function("fmuladd")
-
-
-@intrinsic
-def sqrt(typing: Any, vector: Any) -> Any:
-    return lanes(lanes), _llvm_function("sqrt")
-
-
-@intrinsic
-def magnitude(typing: Any, vector: Any) -> Any:
-    return lanes(lanes), _llvm_function("fabs")
-
-
-@intrinsic
-def where_above(typing: Any, test: Any, threshold: Any, value: Any) -> Any:
-    """`np.where(test > threshold, value, 0)`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", args[0], args[1]), args[2], _ZERO)
+        return _call(builder, f"llvm.fmuladd.v{LANES}f32", _VECTOR, *args)
 
     return lanes(lanes, lanes, lanes), emit
 
 
-def _llvm_function(name: str) -> Callable[..., Any]:
-    return lambda context, builder, signature, args: _call(
-        builder, f"llvm.{name}.v{LANES}f32", _VECTOR, *args
-    )
+@intrinsic
+def where_positive(typing: Any, test: Any, value: Any) -> Any:
+    """`np.where(test > 0, value, 0)`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", args[0], _ZERO), args[1], _ZERO)
+
+    return lanes(lanes, lanes), emit
 
 
-def _define_operator(python_operator: Callable[..., Any], instruction: str) -> None:
-    @intrinsic
-    def apply(typing: Any, a: Any, b: Any) -> Any:
-        return lanes(lanes, lanes), lambda context, builder, _, args: getattr(builder, instruction)(*args)
-
-    overload(python_operator)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == lanes else None)
+@intrinsic
+def _add(typing: Any, a: Any, b: Any) -> Any:
+    return lanes(lanes, lanes), lambda context, builder, signature, args: builder.fadd(*args)
 
 
-_define_operator(operator.add, "fadd")
-_define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
-_define_operator(operator.truediv, "fdiv")
+@overload(operator.add)
+def _plus(a: Any, b: Any) -> Any:
+    def add(a: Any, b: Any) -> Any:
+        return _add(a, b)
+
+    return add if a == b == lanes else None

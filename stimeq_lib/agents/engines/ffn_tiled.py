@@ -1,4 +1,4 @@
-"""The feed-forward network's CPU engine: it lays the weights out for `ffn_kernels` and shares out the work."""
+"""The feed-forward network's CPU engine: lays out the weights for `ffn_kernels` and shares out the work."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -10,6 +10,7 @@ import numba
 import numpy as np
 
 from stimeq_lib.agents.engines import ffn_kernels as kernels
+from stimeq_lib.agents.engines.adam import adam_step, adam_update
 from stimeq_lib.agents.engines.ffn_kernels import BLOCK, GROUP
 from stimeq_lib.agents.engines.ffn_lanes import LANES, aligned_zeros
 from stimeq_lib.agents.network import Arrays, Parameters
@@ -20,7 +21,8 @@ BLOCKS_PER_THREAD = 2  # with fewer, waking a thread costs as much as it saves
 
 def thread_count() -> int:
     """The cores that this process may use, or fewer if NUMBA_NUM_THREADS or OMP_NUM_THREADS says so."""
-    allowed, asked = numba.config.NUMBA_NUM_THREADS, os.environ.get("OMP_NUM_THREADS", "")
+    allowed = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    asked = os.environ.get("OMP_NUM_THREADS", "")
     return min(allowed, int(asked) or allowed) if asked.isdecimal() else allowed
 
 
@@ -47,34 +49,31 @@ class TiledEngine:
         self.shares = [(aligned_zeros(scratch_size), first, last) for first, last in pairwise(edges)]
         self.pool = ThreadPoolExecutor(threads)  # starts no thread until given work
 
-        # The output bias is a tile of its own, so that the same Adam serves.
-        self.bias_tile = aligned_zeros(1, 3, -(-self.n_outputs // LANES))
-        self.bias = self.bias_tile.reshape(3, -1)[:, : self.n_outputs]  # values and their two moments
-        self.bias[:] = [arrays["output.bias"] for arrays in self._parts()]
-        self.bias_gradient = np.zeros(self.bias_tile[0, 0].size, np.float32)
+        self.output_bias = np.stack([arrays["output.bias"] for arrays in self._parts()])  # and its moments
 
         self.in_use = np.empty(0, np.intp)
         self.row_of = np.zeros(n_inputs, np.uint32)  # 0 for an input unit that is not in use
         self.tiles = aligned_zeros(0, 3, 0)
         self.moments_loaded = False
-        self.remembered: tuple[np.ndarray, np.ndarray] | None = None
+        self.remembered: tuple[np.ndarray, np.ndarray] | None = None  # the rows last answered, and outputs
 
     def step(self, inputs: np.ndarray, extra: np.ndarray) -> np.ndarray:
-        (active_units,), (targets,) = inputs, extra
+        (active_units,), (targets,) = inputs, extra  # (batch, slots), (batch, comparisons)
         if not self.moments_loaded:
             self.moments_loaded = True
             self._lay_out(np.union1d(active_units, self._still_moving()))
         rows = self._rows(active_units)
         errors = self._forward(rows) - targets.astype(np.float32, copy=False)  # (batch, comparisons)
         loss = np.sqrt(np.square(errors).mean(keepdims=True)[0])
-        if loss > 0:
+        if loss > 0:  # the root has no slope at zero
             errors /= errors.size * loss
 
         self.updates += 1
         self.remembered = None
-        self._share_out(kernels.learn, rows, self.output_rows, errors, self.learning_rate, self.updates)
-        self.bias_gradient[: self.n_outputs] = np.einsum("tc->c", errors)
-        kernels.adam(self.bias_tile, 0, self.bias_gradient, self.learning_rate, self.updates)
+        step = adam_step(self.updates, self.learning_rate)
+        self._share_out(kernels.learn, rows, self.output_rows, errors, step)
+        bias, mean, square = self.output_bias
+        adam_update(bias, np.einsum("tc->c", errors), mean, square, step)
         return loss
 
     def outputs(self, inputs: np.ndarray) -> np.ndarray:
@@ -88,7 +87,7 @@ class TiledEngine:
         if self.parameters.updates == self.updates:
             return
         for part, arrays in enumerate(self._parts()):
-            arrays["output.bias"][:] = self.bias[part]
+            arrays["output.bias"][:] = self.output_bias[part]
             for units, tiles in self._blocks():
                 table = tiles[:, part].transpose(0, 2, 1).reshape(len(tiles) * LANES, -1)  # (units, rows)
                 table = table[: units.stop - units.start]
@@ -106,7 +105,7 @@ class TiledEngine:
             some = rows[start : start + TRIALS_AT_ONCE]
             sums = np.empty((self.n_blocks, len(some), self.n_outputs), np.float32)
             self._share_out(kernels.forward, some, self.output_rows, sums)
-            outputs[start : start + len(some)] = sums.sum(axis=0) + self.bias[0]
+            outputs[start : start + len(some)] = sums.sum(axis=0) + self.output_bias[0]
         return outputs
 
     def _share_out(self, kernel: Callable[..., None], *args: Any) -> None:
