@@ -1,0 +1,88 @@
+"""Our side of each row, through the calls that a simulation makes, random draws included."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from stimeq_lib import conditions, simulate_seeds
+from stimeq_lib.agents import AGENTS, Lesson
+from tests.benchmarks import workload
+from tests.benchmarks.measure import Work, timed
+from tests.benchmarks.workload import COMPARISONS, STIMULI, Size
+
+PROBABILISTIC_SEEDS = 1000
+
+
+def build(agent: str, settings: Any, seed: int = 0, device: str = "cpu") -> Any:
+    return AGENTS[agent](settings, STIMULI, COMPARISONS, seed, device)
+
+
+def ffn_epoch(negatives: str, size: Size) -> Work:
+    lesson, settings = workload.lesson_and_tests(negatives)[0], size.settings("ffn")
+    epoch, n = _warm_round(build("ffn", settings), lesson), len(lesson.trials)
+    forward, backward = workload.sparse_ffn_flops(settings)
+    passes = 1 if n <= settings.batch_size else 2  # the check of a single batch is also its next forward pass
+    return Work(lambda: timed(epoch, size.sample_seconds), n * (passes * forward + backward))
+
+
+def transformer_step(size: Size) -> Work:
+    settings = size.settings("gpt")
+    step = _warm_round(build("gpt", settings), workload.lesson_and_tests("biased")[0])
+    flops = 3 * settings.batch_size * workload.transformer_flops(settings)
+    return Work(lambda: timed(step, 2 * size.sample_seconds), flops)
+
+
+def answers(agent: str, size: Size) -> Work:
+    tests, settings = workload.lesson_and_tests("standard")[1], size.settings(agent)
+    network = build(agent, settings)
+    network.respond(tests[:2])
+    flops = workload.sparse_ffn_flops(settings)[0] if agent == "ffn" else workload.transformer_flops(settings)
+    return Work(lambda: timed(lambda: network.respond(tests), size.sample_seconds), flops * len(tests))
+
+
+def probabilistic_seeds(size: Size) -> Work:
+    def simulate_all(seeds: int) -> None:
+        for design in conditions():
+            for _ in simulate_seeds(design, "probabilistic", seeds):
+                pass
+
+    simulate_all(1)
+    scale = PROBABILISTIC_SEEDS / size.sampled_seeds
+    note = "training and every response, but no score tables"
+    if scale != 1:
+        note += f"; extrapolated from {size.sampled_seeds} seeds"
+    return Work(lambda: timed(lambda: simulate_all(size.sampled_seeds)) * scale, note=note)
+
+
+def simulation(agent: str, negatives: str, size: Size, device: str, seeds: int) -> Work:
+    """Building, training and testing a stack of seeds, per seed."""
+    lesson, tests = workload.lesson_and_tests(negatives)
+    rounds, sampled = size.simulation_rounds(agent), size.sampled_rounds
+    cut_short = {"max_epochs": sampled, "target_rmse": 0} if agent == "ffn" else {"steps": sampled}
+    settings = size.settings(agent, **cut_short)
+
+    def seconds() -> float:
+        began, ends = time.perf_counter(), []
+        stack = [build(agent, settings, seed, device) for seed in range(seeds)]
+        AGENTS[agent].train_together(stack, [lesson] * seeds, lambda done: ends.append(time.perf_counter()))
+        for network in stack:
+            network.respond(tests)
+        # Setting up is paid once, so the rounds not run are priced by the later half of those that were.
+        steady = ends[sampled // 2 :]
+        per_round = (steady[-1] - steady[0]) / (len(steady) - 1)
+        return (time.perf_counter() - began + per_round * (rounds - sampled)) / seeds
+
+    seconds()
+    note = f"extrapolated from {sampled} of {rounds:,} rounds"
+    return Work(seconds, workload.training_flops(agent, size, lesson), note)
+
+
+def _warm_round(network: Any, lesson: Lesson) -> Callable[[], None]:
+    """One round of training as `train` makes it, with the kernels already compiled."""
+    engine = network.engine([network.parameters])
+
+    def one_round() -> None:
+        network.losses.append(float(network.round(engine, [network], [lesson])[0]))
+
+    one_round()
+    return one_round

@@ -1,0 +1,62 @@
+"""The rows of the benchmark, with their targets."""
+
+from functools import partial
+
+from tests.benchmarks import baseline, ours
+from tests.benchmarks.measure import Row
+from tests.benchmarks.workload import Size
+
+GB = 1e9
+
+
+def cpu_rows(size: Size) -> list[Row]:
+    epochs = [
+        Row(
+            f"ffn-{negatives}",
+            f"FFN epoch, {negatives} negatives",
+            partial(ours.ffn_epoch, negatives, size),
+            partial(baseline.ffn_epoch, negatives, size),
+            target=20,
+            memory_limit=GB,
+        )
+        for negatives in ("biased", "standard")
+    ]
+    step = Row(
+        "transformer-step",
+        "Transformer step",
+        partial(ours.transformer_step, size),
+        partial(baseline.transformer_step, size),
+        target=2,
+    )
+    answers = [
+        Row(
+            f"tests-{agent}",
+            f"Answering all tests, {agent.upper()}",
+            partial(ours.answers, agent, size),
+            partial(baseline.answers, agent, size),
+            target=20,
+        )
+        for agent in ("ffn", "gpt", "bert")
+    ]
+    title = f"{ours.PROBABILISTIC_SEEDS:,} probabilistic seeds x 18 conditions"
+    seeds = Row("probabilistic", title, partial(ours.probabilistic_seeds, size), repeats=1)
+    return [*epochs, step, *answers, seeds]
+
+
+def gpu_rows(size: Size, device: str = "cuda") -> list[Row]:
+    """Whole simulations. They also run on the CPU, which is how they are tested without a GPU."""
+    stacks = [
+        ("alone", "one simulation", 1, 10),
+        ("stacked", f"per seed, {size.stacked_seeds} stacked", size.stacked_seeds, 50),
+    ]
+    return [
+        Row(
+            f"{agent}-{name}",
+            f"{agent.upper()}, {negatives} negatives, {title}",
+            partial(ours.simulation, agent, negatives, size, device, seeds),
+            partial(baseline.simulation, agent, negatives, size, device),
+            target,
+        )
+        for agent, negatives in (("gpt", "biased"), ("ffn", "standard"))
+        for name, title, seeds, target in stacks
+    ]

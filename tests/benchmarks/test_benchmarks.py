@@ -1,0 +1,35 @@
+"""The benchmark runs, at a tiny size. No time is judged here."""
+
+import pytest
+import torch
+
+from tests.benchmarks import baseline
+from tests.benchmarks.__main__ import main
+from tests.benchmarks.rows import cpu_rows, gpu_rows
+from tests.benchmarks.workload import PAPER, TINY
+
+
+@pytest.mark.parametrize("row", cpu_rows(TINY) + gpu_rows(TINY, "cpu"), ids=lambda row: row.name)
+def test_both_sides_of_every_row_run(row):
+    for side in filter(None, [row.ours, row.baseline]):
+        assert side().seconds() > 0
+
+
+def test_the_command_prints_the_chosen_row_and_owns_up_to_extrapolation(capsys):
+    main(["ffn-biased"], TINY)
+    printed = capsys.readouterr().out
+    assert "| FFN epoch, biased negatives" in printed
+    assert "baseline: extrapolated from 512 of 18,360 trials" in printed
+    assert "Transformer step" not in printed
+
+
+def test_without_a_gpu_no_figure_is_printed(monkeypatch, capsys):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(SystemExit, match="nothing was measured"):
+        main(["--device", "cuda"])
+    assert capsys.readouterr().out == ""
+
+
+def test_the_baseline_transformer_has_the_published_number_of_parameters():
+    model = baseline.TransformerModel(PAPER.settings("gpt"), causal=True)
+    assert sum(weights.numel() for weights in model.parameters()) == 10_681_395
