@@ -48,7 +48,7 @@ def test_only_the_causal_mask_hides_later_tokens(causal):
 @pytest.mark.parametrize("kind", [GPT, BERT])
 def test_it_learns_a_lesson(kind):
     lesson = Lesson(TRIALS, TRIALS[:, 0] % 3)
-    agent = small(kind, steps=500, learning_rate=0.005, response="best-option")
+    agent = small(kind, steps=300, learning_rate=0.005, loss="response", response="best-option")
     agent.train(lesson)
     assert agent.respond(TRIALS).tolist() == lesson.reinforced.tolist()
 

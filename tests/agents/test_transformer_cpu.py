@@ -123,3 +123,5 @@ def test_only_a_stack_of_one_takes_the_cpu_engine():
 def test_trials_that_do_not_fit_the_network_are_refused(trial, complaint):
     with pytest.raises(ValueError, match=complaint):
         make_agent(GPT).train(Lesson(np.array([trial]), np.array([0])))
+    with pytest.raises(ValueError, match=complaint):
+        make_agent(GPT).respond(np.array([trial]))

@@ -127,6 +127,8 @@ class Block:
         self.hidden = buffer(4 * width, space.tokens)
 
     def forward(self, noise: np.ndarray) -> None:  # (batch, units)
+        if noise.shape != self.keep.shape[::-1]:
+            raise ValueError(f"expected noise of shape {self.keep.shape[::-1]}, not {noise.shape}")
         kept = np.float32(1 / (1 - self.settings.dropout))
         kernels.dropout_factors(noise, self.settings.drop_below, kept, self.keep)
 
@@ -183,7 +185,7 @@ class Backprop:
     def __call__(self, sentences: np.ndarray, noise: np.ndarray) -> float:
         """The loss on `sentences` (batch, context + 1), given dropout `noise` (blocks, batch, units)."""
         space = self.space
-        words = np.ascontiguousarray(sentences.T)  # (context + 1, batch)
+        words = np.ascontiguousarray(sentences.T).reshape(space.context + 1, space.batch)
         tokens, targets = words[:-1], words[1:].ravel()
 
         kernels.embed(tokens, self.token, self.position, space.by_position(space.x))

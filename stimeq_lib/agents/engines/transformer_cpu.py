@@ -51,6 +51,8 @@ class TransformerEngine:
 
     def __init__(self, settings: TransformerSettings, causal: bool, parameters: Parameters) -> None:
         self.settings, self.causal, self.parameters = settings, causal, parameters
+        self.vocabulary = len(parameters.weights["token.weight"])
+        self.context = len(parameters.weights["position.weight"])
         self.updates = parameters.updates
 
     @cached_property
@@ -60,12 +62,13 @@ class TransformerEngine:
 
     def step(self, inputs: np.ndarray, extra: np.ndarray) -> np.ndarray:
         (sentences,), (noise,) = inputs, extra
-        self._check(sentences, noise)
+        self._check(sentences, self.context + 1)
         self.updates += 1
         return np.array([self.learner.learn(sentences, noise, self.updates)], np.float32)
 
     def outputs(self, inputs: np.ndarray) -> np.ndarray:
         (trials,) = inputs
+        self._check(trials, self.context)
         self.store()
         return Inference(self.settings, self.causal, self.parameters.weights).logits(trials)[None]
 
@@ -77,11 +80,9 @@ class TransformerEngine:
         self.learner.square.copy_to(self.parameters.square)
         self.parameters.updates = self.updates
 
-    def _check(self, sentences: np.ndarray, noise: np.ndarray) -> None:
+    def _check(self, tokens: np.ndarray, length: int) -> None:
         """The kernels do not check their indices."""
-        backprop = self.learner.backprop
-        units, batch = backprop.blocks[0].keep.shape
-        if sentences.shape != (batch, backprop.space.context + 1) or noise.shape[1:] != (batch, units):
-            raise ValueError(f"sentences {sentences.shape} and noise {noise.shape} do not fit this network")
-        if sentences.min() < 0 or sentences.max() >= len(backprop.token):
-            raise ValueError(f"tokens must be from 0 to {len(backprop.token) - 1}")
+        if tokens.shape[1] != length:
+            raise ValueError(f"the trials do not fit a network with {self.context - 1} comparisons")
+        if tokens.size and not 0 <= tokens.min() <= tokens.max() < self.vocabulary:
+            raise ValueError(f"tokens must be from 0 to {self.vocabulary - 1}")

@@ -244,10 +244,11 @@ def cross_entropy(
     softmax(d_logits)
     surprise = 0.0
     for t in range(unscored, tokens):
-        # The target's probability may have been rounded to 0, so go by way of the likeliest token's.
-        k = targets[t] if d_logits[targets[t], t] > ZERO else d_logits[:, t].argmax()
-        surprise += logits[k, t] - logits[targets[t], t] - np.log(d_logits[k, t])
-        d_logits[targets[t], t] -= ONE
+        # If the target's probability was rounded to 0, go by way of the likeliest token's.
+        target = targets[t]
+        known = target if d_logits[target, t] > ZERO else d_logits[:, t].argmax()
+        surprise += logits[known, t] - logits[target, t] - np.log(d_logits[known, t])
+        d_logits[target, t] -= ONE
     share = np.float32(1 / (tokens - unscored))
     for k in range(vocabulary):
         total = ZERO
