@@ -57,7 +57,7 @@ def _cells(result: Result, rate: float) -> list[str]:
         row.title,
         _duration(baseline.seconds) if baseline else "-",
         _duration(ours.seconds),
-        f"{ratio:.1f}x" if ratio else "-",
+        f"{ratio:.{2 if ratio < 10 else 1}f}x" if ratio else "-",
         ", ".join(f"{target} {'met' if met else 'MISSED'}" for target, met in targets.items()) or "-",
         both(lambda side: f"{side.peak_bytes / 1e9:.2f}"),
         both(lambda side: f"{side.flops / side.seconds / rate:.0%}" if side.flops else "-"),
