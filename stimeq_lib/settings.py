@@ -1,21 +1,24 @@
 """Typed settings that know where each of their values comes from."""
 
-from typing import Annotated, Any, Literal, get_args, get_origin
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 import pandas as pd
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.spelling import choose
 
 Source = Literal["paper", "authors' code", "ours"]
-
-
-def plain(word: str) -> str:
-    """A word without its case and separators, so that `Select_Reject` and `select-reject` compare equal."""
-    return "".join(word.replace("_", " ").replace("-", " ").lower().split())
-
-
-def one_of(choices: tuple[Any, ...], word: Any) -> Any:
-    """The choice that `word` spells, or `word` itself when it spells none."""
-    return next((choice for choice in choices if plain(str(choice)) == plain(str(word))), word)
 
 
 def _whole(value: Any) -> Any:
@@ -38,6 +41,39 @@ def setting(default: Any, source: Source, meaning: str, **bounds: Any) -> Any:
     return Field(default, description=meaning, json_schema_extra={"source": source}, **bounds)
 
 
+class SettingError(StimeqError):
+    """A bad value, and the keys that lead to it."""
+
+    def __init__(self, keys: list[str], cause: str) -> None:
+        super().__init__(keys, cause)
+        self.keys, self.cause = keys, cause
+
+    def __str__(self) -> str:
+        return ": ".join([*self.keys, self.cause])
+
+
+@contextmanager
+def under(*keys: str) -> Iterator[None]:
+    """Blame any bad value found in this block on these keys."""
+    try:
+        yield
+    except SettingError as error:
+        raise SettingError([*keys, *error.keys], error.cause) from None
+    except StimeqError as error:
+        raise SettingError(list(keys), str(error)) from None
+
+
+def respell_keys(given: Mapping[str, Any], known: Iterable[str], kind: str = "key") -> dict[str, Any]:
+    """`given`, with each key spelt as in `known`."""
+    values = {}
+    for typed, value in given.items():
+        with under(typed):
+            if (key := choose(kind, known, typed)) in values:
+                raise StimeqError("is given twice. Keep one.")
+        values[key] = value
+    return values
+
+
 class Settings(BaseModel):
     """Frozen, checked values. Unknown names are refused; choices may be typed in any case."""
 
@@ -49,7 +85,22 @@ class Settings(BaseModel):
         kind = cls.model_fields[str(info.field_name)].annotation
         if kind is float and isinstance(value, bool):
             raise ValueError("should be a number")
-        return one_of(get_args(kind), value) if get_origin(kind) is Literal else value
+        return choose("value", get_args(kind), value) if get_origin(kind) is Literal else value
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> Self:
+        """Settings from names and values as typed. A bad one raises `SettingError`, with no more than its cause."""
+        values = respell_keys(given, cls.model_fields)
+        try:
+            return cls(**values)
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+            cause = (
+                error["msg"].removeprefix("Value error, ").removeprefix("Input ").partition(", unable to")[0]
+            )
+            if "unknown" not in cause and isinstance(error["input"], str | int | float):
+                cause += f", not {error['input']!r:.60}"
+            raise SettingError([str(key) for key in error["loc"][:1]], cause.rstrip(".") + ".") from None
 
     def changes(self) -> dict[str, Any]:
         """The settings that differ from their defaults."""

@@ -1,18 +1,14 @@
 """Where a network runs."""
 
-from typing import Literal, get_args
-
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.settings import one_of
+from stimeq_lib.spelling import choose
 
-Device = Literal["auto", "cpu", "cuda", "mps"]
+DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
 def resolve_device(request: str) -> str:
     """`auto` means CUDA where it is present and the CPU elsewhere. MPS is used only on request."""
-    request = one_of(get_args(Device), request)
-    if request not in get_args(Device):
-        raise StimeqError(f"There is no device {request!r}. Choose from {', '.join(get_args(Device))}.")
+    request = choose("device", DEVICES, request)
     if request == "cpu":
         return "cpu"
 

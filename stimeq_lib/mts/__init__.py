@@ -1,0 +1,1 @@
+"""What is shown: designs and their matching-to-sample trials."""

@@ -1,0 +1,103 @@
+"""Matching-to-sample trials, as in Carrillo et al. (2025).
+
+A trial shows a sample and some comparisons, one of which is correct. Each pair of stimuli is shown with
+every ordered choice of negatives, and with the correct comparison in every position.
+"""
+
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from stimeq_lib.mts.design import TESTS, Design, Pair
+
+
+def make_trials(design: Design) -> pd.DataFrame:
+    """Every trial of a design: baseline first, then the tests.
+
+    The columns are test, sample_member, comparison_member, sample, comparison_1, comparison_2 ... and
+    correct, which names the correct comparison.
+    """
+    pairs = [(test, *pair) for test in TESTS for pair in design.pairs[test]]
+    layouts = {kind: _layouts(design, kind) for kind in {design.negatives, design.test_negatives}}
+    blocks = [_pair_trials(design, test, (s, c), layouts[design.negatives_in(test)]) for test, s, c in pairs]
+    return _table(design, pairs, blocks)
+
+
+def example_trials(design: Design) -> pd.DataFrame:
+    """One trial of each test, all from class 1."""
+    pairs = [(test, *of_test[0]) for test, of_test in design.pairs.items() if of_test]
+    rng, blocks = np.random.default_rng(0), []
+    for test, sample_member, comparison_member in pairs:
+        sample, correct, negatives = _by_class(design, test, (sample_member, comparison_member))[0]
+        shown = rng.permutation([correct, *rng.permutation(negatives)[: design.comparisons - 1]])
+        blocks.append(np.array([[sample, *shown, correct]]))
+    return _table(design, pairs, blocks)
+
+
+def comparison_columns(trials: pd.DataFrame) -> list[str]:
+    """The columns that hold the comparisons, from left to right."""
+    return list(trials.filter(regex=r"^comparison_\d+$").columns)
+
+
+def trained_relations(design: Design) -> pd.DataFrame:
+    """What baseline teaches about each sample (row) and comparison (column): select 1, reject -1, nothing 0.
+
+    Stimuli are ordered by class, then member, as in the paper's appendix. Dummies follow where they are used.
+    """
+    stimuli, n_real = design.stimuli, design.classes * design.members
+    matrix = np.zeros((n_real, 2 * n_real), dtype=np.int8)
+    for pair in design.pairs["baseline"]:
+        for sample, correct, negatives in _by_class(design, "baseline", pair):
+            matrix[sample, negatives] = -1
+            matrix[sample, correct] = 1
+    relations = pd.DataFrame(matrix, index=stimuli.index[:n_real], columns=stimuli.index)
+    real = list(stimuli.iloc[:n_real].sort_values(["class", "member"]).index)
+    dummies = [] if design.relation == "select-reject" else list(stimuli.index[n_real:])
+    return relations.loc[real, real + dummies].rename_axis(index="sample", columns="comparison")
+
+
+def _by_class(design: Design, test: str, pair: Pair) -> list[tuple[int, int, np.ndarray]]:
+    """For each class: the sample, the correct comparison and the possible negatives, as stimulus numbers."""
+    numbers = np.arange(design.members * design.classes).reshape(design.members, design.classes)
+    sample, comparison = (design.member_names.index(member) for member in pair)
+    pool = numbers if design.negatives_in(test) == "biased" else numbers[[comparison]]
+    relation = design.relation if test == "baseline" else "select-reject"
+    to_twin = numbers.size
+    return [
+        (
+            numbers[sample, own_class],
+            numbers[comparison, own_class] + to_twin * (relation == "reject-only"),
+            np.delete(pool, own_class, axis=1).ravel() + to_twin * (relation == "select-only"),
+        )
+        for own_class in range(design.classes)
+    ]
+
+
+def _layouts(design: Design, negatives: str) -> np.ndarray:
+    """Every arrangement of the comparisons: 0 stands for the correct one, 1 and up for the negatives."""
+    choices = permutations(range(1, design.n_negatives(negatives) + 1), design.comparisons - 1)
+    wrong = np.fromiter(choices, dtype=np.dtype((np.int16, (design.comparisons - 1,))))
+    placed = [np.insert(wrong, position, 0, axis=1) for position in range(design.comparisons)]
+    return np.stack(placed, axis=1).reshape(-1, design.comparisons)
+
+
+def _pair_trials(design: Design, test: str, pair: Pair, layouts: np.ndarray) -> np.ndarray:
+    """Rows of sample, comparisons and correct comparison, as stimulus numbers."""
+    rows = np.empty((design.classes, len(layouts), design.comparisons + 2), dtype=np.int16)
+    for block, (sample, correct, negatives) in zip(rows, _by_class(design, test, pair), strict=True):
+        block[:, 0], block[:, 1:-1], block[:, -1] = sample, np.append(correct, negatives)[layouts], correct
+    return rows.reshape(-1, design.comparisons + 2)
+
+
+def _table(design: Design, pairs: list[tuple[str, str, str]], blocks: list[np.ndarray]) -> pd.DataFrame:
+    """Name the stimuli in each pair's block of trials."""
+    members = pd.CategoricalDtype(design.member_names)
+    trials = pd.DataFrame(pairs, columns=["test", "sample_member", "comparison_member"])
+    trials = trials.astype(dict(zip(trials, [pd.CategoricalDtype(TESTS), members, members], strict=True)))
+    trials = trials.loc[trials.index.repeat([len(block) for block in blocks])].reset_index(drop=True)
+    names = pd.CategoricalDtype(design.stimuli.index.rename(None))
+    columns = ["sample", *(f"comparison_{i + 1}" for i in range(design.comparisons)), "correct"]
+    for column, numbers in zip(columns, np.concatenate(blocks).T, strict=True):
+        trials[column] = pd.Categorical.from_codes(numbers, dtype=names)
+    return trials
