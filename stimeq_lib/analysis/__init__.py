@@ -1,0 +1,1 @@
+"""What the responses mean: scores, the published table, and the paper's claims."""

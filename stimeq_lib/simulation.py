@@ -1,0 +1,210 @@
+"""Put an agent through a design: train it on baseline, then test it without feedback."""
+
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stimeq_lib.agents import AGENTS, INVALID, Agent, AgentSettings, Lesson, Training
+from stimeq_lib.agents.agent import Report
+from stimeq_lib.agents.devices import resolve_device
+from stimeq_lib.analysis.scores import score_pairs, score_tests
+from stimeq_lib.checkpoints import Checkpoints
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.mts.design import Design
+from stimeq_lib.mts.responses import record_responses
+from stimeq_lib.mts.trials import comparison_columns, make_trials
+from stimeq_lib.spelling import choose
+
+GivenSettings = AgentSettings | Mapping[str, Any] | None
+MAX_SEED = 2**32 - 1
+MAX_SEEDS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One seed of one agent on one design."""
+
+    design: Design
+    agent: str
+    settings: AgentSettings
+    seed: int
+    device: str
+    seconds: float = field(repr=False)
+    training: Training = field(repr=False)
+    trials: pd.DataFrame = field(repr=False)
+    choices: np.ndarray = field(repr=False)  # the position chosen on each trial
+
+    @cached_property
+    def responses(self) -> pd.DataFrame:
+        """Every trial, with the response to it."""
+        return record_responses(self.trials, {self.seed: self.choices})
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """Counts per member pair."""
+        return score_pairs(self.responses).assign(**self.design.condition, agent=self.agent)
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """One row per test, with the columns of `scores.csv`."""
+        return score_tests(self.pairs)
+
+    @property
+    def curve(self) -> pd.DataFrame:
+        """The learning curve."""
+        return pd.DataFrame({"seed": self.seed, "step": self.training.steps, "loss": self.training.losses})
+
+    @property
+    def mastered(self) -> bool:
+        """Whether the agent mastered baseline."""
+        return bool(self.scores["mastered"].all())
+
+
+def simulate(
+    design: Design,
+    agent: str = "probabilistic",
+    settings: GivenSettings = None,
+    *,
+    seed: int = 0,
+    device: str = "auto",
+    progress: Report | None = None,
+) -> Run:
+    """Train and test one agent. Settings left out are the paper's; `progress` is told the share done."""
+    (run,) = simulate_seeds(design, agent, [seed], settings, device=device, progress=progress)
+    return run
+
+
+def simulate_seeds(
+    design: Design,
+    agent: str,
+    seeds: int | Iterable[int],
+    settings: GivenSettings = None,
+    *,
+    device: str = "auto",
+    progress: Report | None = None,
+    checkpoints: Checkpoints | None = None,
+) -> Iterator[Run]:
+    """Yield a run for each seed (a list, or a count from 0) as it finishes. On a GPU, seeds train together."""
+    cohort = Cohort(design, agent, settings, device)
+    seeds = seed_list(seeds)
+    report = progress or (lambda done: None)
+    size = cohort.enrol(seeds[0]).agent.stack_size() if len(seeds) > 1 else 1
+    for start in range(0, len(seeds), size):
+        stack = seeds[start : start + size]
+
+        def report_stack(done: float, start: int = start, n: int = len(stack)) -> None:
+            report((start + done * n) / len(seeds))
+
+        yield from cohort.run(stack, report_stack, checkpoints)
+        report_stack(1)
+
+
+def seed_list(seeds: int | Iterable[int]) -> list[int]:
+    """A count stands for the seeds from 0."""
+    if not isinstance(seeds, Iterable | Integral):
+        seeds = []
+    listed = list(islice(seeds if isinstance(seeds, Iterable) else range(seeds), MAX_SEEDS + 1))
+    if len(listed) > MAX_SEEDS:
+        raise StimeqError(
+            f"that is past the limit of {MAX_SEEDS:,} seeds. For a single seed, write a list: [42]."
+        )
+    if not listed or not all(isinstance(seed, Integral) and 0 <= int(seed) <= MAX_SEED for seed in listed):
+        raise StimeqError(f"seeds must be a count from 1, or a list of whole numbers from 0 to {MAX_SEED}.")
+    if len(set(listed)) < len(listed):
+        raise StimeqError("a seed is listed twice. Remove the repeat.")
+    return [int(seed) for seed in listed]
+
+
+def agent_settings(agent: str, settings: GivenSettings = None) -> AgentSettings:
+    """An agent's checked settings: the paper's, with any changes."""
+    return AGENTS[choose("agent", AGENTS, agent)].settings_type.checked(dict(settings or {}))
+
+
+@dataclass(frozen=True)
+class Subject:
+    """An agent, and what the experimenter keeps from it."""
+
+    agent: Agent
+    ids: np.ndarray  # the opaque id of each stimulus
+    rng: np.random.Generator  # shuffles the trials
+
+
+class Cohort:
+    """Agents of one kind that meet one design.
+
+    Each knows the stimuli by ids of its own and meets the trials in an order of its own, so neither
+    an id nor a trial's place gives away a class or an answer.
+    """
+
+    def __init__(self, design: Design, agent: str, settings: GivenSettings, device: str) -> None:
+        self.design, self.name = design, choose("agent", AGENTS, agent)
+        self.kind = AGENTS[self.name]
+        self.settings = agent_settings(agent, settings)
+        self.device = resolve_device(device) if self.kind.uses_device else "cpu"
+        self.trials = make_trials(design)
+        self.n_stimuli = len(design.stimuli)
+        self.n_baseline = design.trial_counts["baseline"]
+        columns = ["sample", *comparison_columns(self.trials)]
+        self.shown = np.column_stack([self.trials[column].cat.codes for column in columns])
+        self.answers = (self.shown[:, 1:] == self.trials["correct"].cat.codes.to_numpy()[:, None]).argmax(
+            axis=1
+        )
+        # Conditions draw independently, as the paper's did. How they are tested does not alter training.
+        self._stream = zlib.crc32(
+            repr((design.pairs["baseline"], design.relation, design.negatives)).encode()
+        )
+
+    def enrol(self, seed: int) -> Subject:
+        rng = np.random.default_rng([seed, self._stream])
+        agent_seed = int(rng.integers(2**63))
+        agent = self.kind(self.settings, self.n_stimuli, self.design.comparisons, agent_seed, self.device)
+        return Subject(agent, rng.permutation(self.n_stimuli), rng)
+
+    def lesson(self, subject: Subject) -> Lesson:
+        order = subject.rng.permutation(self.n_baseline)
+        return Lesson(subject.ids.take(self.shown.take(order, axis=0)), self.answers.take(order))
+
+    def test(self, subject: Subject) -> np.ndarray:
+        """The position chosen on every trial, baseline included, in the order of `trials`."""
+        order = subject.rng.permutation(len(self.shown))
+        answered = np.asarray(subject.agent.respond(subject.ids.take(self.shown.take(order, axis=0))))
+        if (
+            answered.shape != order.shape
+            or answered.min() < INVALID
+            or answered.max() >= self.design.comparisons
+        ):
+            raise StimeqError(f"{self.name} must respond with one position per trial, counted from 0.")
+        choices = np.empty(len(order), dtype=np.int8)
+        choices[order] = answered
+        return choices
+
+    def run(self, seeds: list[int], report: Report, checkpoints: Checkpoints | None) -> Iterator[Run]:
+        began = time.perf_counter()
+        subjects = [self.enrol(seed) for seed in seeds]
+        agents = {seed: subject.agent for seed, subject in zip(seeds, subjects, strict=True)}
+        earlier = checkpoints.restore(agents) if checkpoints else {}
+
+        def seconds() -> dict[int, float]:
+            share = (time.perf_counter() - began) / len(seeds)
+            return {seed: earlier.get(seed, 0) + share for seed in seeds}
+
+        def after_round(done: float) -> None:
+            if checkpoints and checkpoints.due():
+                checkpoints.save(agents, seconds())
+            report(done)
+
+        lessons = [self.lesson(subject) for subject in subjects]
+        trainings = self.kind.train_together(list(agents.values()), lessons, after_round)
+        choices = [self.test(subject) for subject in subjects]
+        for (seed, took), training, chosen in zip(seconds().items(), trainings, choices, strict=True):
+            yield Run(
+                self.design, self.name, self.settings, seed, self.device, took, training, self.trials, chosen
+            )
