@@ -1,0 +1,38 @@
+"""The library behind the stimeq workbook.
+
+Its public interface is the names in `__all__`, here and in `stimeq_lib.views`.
+"""
+
+from stimeq_lib.analysis.claims import judge_claims
+from stimeq_lib.analysis.published import published_scores
+from stimeq_lib.analysis.scores import mean_scores, pair_accuracy, score_pairs, score_tests
+from stimeq_lib.batch.outcome import run_cell
+from stimeq_lib.batch.params import preset, read_params
+from stimeq_lib.batch.results import Results, paper_size_results
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.mts.design import Design, conditions
+from stimeq_lib.mts.trials import example_trials, make_trials, trained_relations
+from stimeq_lib.simulation import agent_settings, simulate, simulate_seeds
+
+__all__ = [
+    "Design",
+    "Results",
+    "StimeqError",
+    "agent_settings",
+    "conditions",
+    "example_trials",
+    "judge_claims",
+    "make_trials",
+    "mean_scores",
+    "pair_accuracy",
+    "paper_size_results",
+    "preset",
+    "published_scores",
+    "read_params",
+    "run_cell",
+    "score_pairs",
+    "score_tests",
+    "simulate",
+    "simulate_seeds",
+    "trained_relations",
+]

@@ -1,0 +1,6 @@
+name: laptop
+agents:
+  probabilistic: {}
+  ffn: {hidden_units: 512, learning_rate: 0.01, max_epochs: 100}
+  gpt: &small {width: 64, blocks: 4, heads: 4, steps: 3000, learning_rate: 1e-3, log_every: 100}
+  bert: *small

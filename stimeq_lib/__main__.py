@@ -1,0 +1,3 @@
+from stimeq_lib.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""From a params file, through papermill, to a results folder."""

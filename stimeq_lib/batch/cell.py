@@ -1,0 +1,37 @@
+"""A cell of the study: one agent on one condition. It is the unit of work, and gets one notebook."""
+
+import re
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from stimeq_lib.agents import AgentSettings
+from stimeq_lib.mts.design import Design
+from stimeq_lib.simulation import agent_settings
+
+
+@dataclass(frozen=True)
+class Cell:
+    design: Design
+    agent: str
+    settings: AgentSettings
+    seeds: tuple[int, ...]
+
+    @property
+    def key(self) -> dict[str, str]:
+        """The columns that pick out this cell in a table."""
+        return self.design.condition | {"agent": self.agent}
+
+    @property
+    def name(self) -> str:
+        """The name of its folder, such as `LS_select-reject_biased__gpt`."""
+        return re.sub(r"[^\w-]", "-", f"{'_'.join(self.design.condition.values())}__{self.agent}")
+
+    def definition(self) -> dict[str, Any]:
+        """All that decides a seed's result."""
+        return {"design": asdict(self.design), "agent": self.agent, "settings": self.settings.model_dump()}
+
+    def matches(self, definition: dict[str, Any]) -> bool:
+        """Whether a stored definition means the same. A setting that it lacks counts as the default."""
+        agent = definition["agent"]
+        stored = (Design(**definition["design"]), agent, agent_settings(agent, definition["settings"]))
+        return stored == (self.design, self.agent, self.settings)

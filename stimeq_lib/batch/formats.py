@@ -1,0 +1,30 @@
+"""The JSON records of a results folder, and their format version."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from stimeq_lib.errors import StimeqError
+
+FORMAT_VERSION = 1
+
+
+class DamagedRecordError(StimeqError):
+    """A record that is not what stimeq wrote."""
+
+
+def encode_record(record: dict[str, Any]) -> bytes:
+    return (json.dumps({"format_version": FORMAT_VERSION} | record, indent=1) + "\n").encode()
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    try:
+        record = json.loads(path.read_bytes())
+        version = int(record.pop("format_version"))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise DamagedRecordError(f"{path} is damaged. Run its batch again to rebuild it.") from None
+    if version > FORMAT_VERSION:
+        raise StimeqError(
+            f"{path} was written by a newer stimeq (format {version}). Upgrade stimeq to use it."
+        )
+    return record

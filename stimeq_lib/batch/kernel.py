@@ -1,0 +1,157 @@
+"""A Jupyter kernel that papermill uses for one notebook after another.
+
+Starting a kernel and importing the library takes many seconds; wiping a running one takes a fraction of one.
+"""
+
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import KernelManager
+from nbclient.exceptions import DeadKernelError
+
+from stimeq_lib.files import replace_files
+
+START_ATTEMPTS = 3  # kernels that start together now and then pick the same port
+START_SECONDS = 120
+
+WIPE = """\
+import os, sys
+if "matplotlib.pyplot" in sys.modules:
+    sys.modules["matplotlib.pyplot"].close("all")
+os.chdir({folder!r})
+get_ipython().reset()
+"""
+
+logging.getLogger("papermill").setLevel(logging.CRITICAL)  # failures are reported by the caller
+
+
+class NotebookError(Exception):
+    """A notebook did not run to its end."""
+
+
+class _Manager(KernelManager):
+    """Remembers the clients that papermill opens, because papermill leaves them open on a borrowed kernel."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # so `python3` is this very Python
+            client_class="jupyter_client.asynchronous.AsyncKernelClient",
+        )
+        self.lent: list[Any] = []
+
+    def client(self, **options: Any) -> Any:
+        self.lent.append(super().client(**options))
+        return self.lent[-1]
+
+
+class Kernel:
+    """Use a kernel from one thread at a time. Any thread may `kill` it."""
+
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self.environment = environment
+        self._manager: _Manager | None = None
+        self._killed = False
+
+    def execute(self, template: Path, parameters: dict[str, Any], output: Path, on_failure: Path) -> None:
+        """Run a template in the folder of `output`. The executed notebook goes to one path or the other."""
+        with TemporaryDirectory() as scratch:
+            draft, destination = Path(scratch, "executed.ipynb"), on_failure
+            try:
+                self._papermill(template, parameters, draft, output.parent.resolve())
+                destination = output
+            except papermill.PapermillExecutionError as error:
+                raise NotebookError(f"{error.ename}: {error.evalue}") from None
+            except DeadKernelError:
+                raise NotebookError("its kernel died, perhaps for lack of memory") from None
+            finally:
+                if draft.exists() and draft.stat().st_size and not self._killed:
+                    replace_files({destination: _without_paths(draft)})
+        on_failure.unlink(missing_ok=True)
+
+    def kill(self) -> None:
+        self._killed = True
+        if (manager := self._manager) and (process := getattr(manager.provisioner, "process", None)):
+            process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self._stop()
+
+    def _papermill(self, template: Path, parameters: dict[str, Any], draft: Path, folder: Path) -> None:
+        manager = self._manager or self._start()
+        self._wipe(folder)
+        try:
+            papermill.execute_notebook(
+                nbformat.read(template, as_version=4),
+                str(draft).replace("{", "{{").replace("}", "}}"),  # papermill fills in braces
+                parameters,
+                kernel_name="python3",
+                km=manager,
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                autosave_cell_every=0,
+                store_widget_state=False,
+                record_timing=False,
+            )
+        finally:
+            while manager.lent:
+                manager.lent.pop().stop_channels()
+
+    def _start(self) -> _Manager:
+        for _ in range(START_ATTEMPTS):
+            self._manager = manager = _Manager()
+            manager.start_kernel(
+                env=os.environ
+                | dict(self.environment)
+                | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"},
+                extra_arguments=["--HistoryManager.enabled=False"],
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+            self._client = manager.blocking_client()
+            self._client.parent = manager  # so that it notices at once if the kernel dies
+            self._client.start_channels()
+            if self._killed:
+                break
+            with suppress(RuntimeError):
+                self._client.wait_for_ready(timeout=START_SECONDS)
+                return manager
+            self._stop()
+        raise NotebookError(
+            f"no kernel would start. Check that `{sys.executable} -m ipykernel --version` works"
+        )
+
+    def _wipe(self, folder: Path) -> None:
+        reply = self._client.execute_interactive(
+            WIPE.format(folder=str(folder)),
+            silent=True,
+            timeout=START_SECONDS,
+            output_hook=lambda message: None,
+        )
+        if reply["content"]["status"] != "ok":
+            raise NotebookError(f"its kernel could not be reset: {reply['content'].get('evalue')}")
+
+    def _stop(self) -> None:
+        if manager := self._manager:
+            self._manager = None
+            if hasattr(self, "_client"):
+                self._client.stop_channels()
+            manager.shutdown_kernel(now=True)
+
+
+def _without_paths(path: Path) -> bytes:
+    """An executed notebook without papermill's note of where it was on this machine."""
+    notebook = nbformat.read(path, as_version=4)
+    for key in ("input_path", "output_path"):
+        notebook.metadata.papermill.pop(key, None)
+    return (nbformat.writes(notebook) + "\n").encode()

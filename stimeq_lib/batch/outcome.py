@@ -1,0 +1,105 @@
+"""Run one cell into a results folder: what the simulation notebook calls."""
+
+import time
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from filelock import FileLock
+
+from stimeq_lib.agents import AGENTS
+from stimeq_lib.agents.agent import Report
+from stimeq_lib.analysis.scores import score_tests
+from stimeq_lib.batch.cell import Cell
+from stimeq_lib.batch.cell_folder import CellFolder
+from stimeq_lib.checkpoints import Checkpoints
+from stimeq_lib.mts.design import Design
+from stimeq_lib.simulation import GivenSettings, agent_settings, seed_list, simulate_seeds
+from stimeq_lib.spelling import choose
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What came of one cell, over all its seeds."""
+
+    cell: Cell
+    runs: pd.DataFrame  # one row per seed: why training stopped, after how long, on which device
+    pairs: pd.DataFrame
+    curves: pd.DataFrame
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        return score_tests(self.pairs)
+
+    @property
+    def label(self) -> str:
+        return size_label(self.cell.settings.size, len(self.cell.seeds), self.cell.design)
+
+
+def size_label(size: str, n_seeds: int, design: Design) -> str:
+    """What every figure and table says of its numbers, such as `reduced, 10 seeds`."""
+    return ", ".join([size, *design.departures, f"{n_seeds:,} seed{'' if n_seeds == 1 else 's'}"])
+
+
+def run_cell(
+    design: Design,
+    agent: str,
+    settings: GivenSettings = None,
+    seeds: int | Iterable[int] = 1,
+    *,
+    folder: str | PathLike[str] | None = None,
+    device: str = "auto",
+    progress: Report | None = None,
+) -> Outcome:
+    """Run the seeds that a results folder lacks, and return all that were asked for.
+
+    Training resumes from its last checkpoint. With no folder, nothing is kept.
+    """
+    cell = Cell(
+        design, choose("agent", AGENTS, agent), agent_settings(agent, settings), tuple(seed_list(seeds))
+    )
+    with ExitStack() as stack:
+        results = Path(folder or stack.enter_context(TemporaryDirectory()))
+        store = CellFolder(results, cell)
+        stack.enter_context(cell_lock(store))
+        if moved_to := store.claim():
+            print(f"Results made under other settings were moved to {moved_to}.")
+        if missing := store.missing_seeds():
+            _simulate(store, missing, device, progress)
+        store.consolidate()
+        if progress:
+            progress(1)
+        runs = pd.DataFrame(run for run in store.runs() if run["seed"] in cell.seeds).drop(columns="versions")
+        pairs, curves = (store.table(name, list(cell.seeds)) for name in ("pairs", "curves"))
+        return Outcome(cell, runs.set_index("seed"), pairs.assign(**cell.key), curves)
+
+
+def cell_lock(store: CellFolder) -> FileLock:
+    """Keeps a notebook run by hand and a batch from writing the same cell at once."""
+    locks = store.path.parent / ".locks"
+    locks.mkdir(parents=True, exist_ok=True)
+    return FileLock(locks / store.cell.name)
+
+
+def _simulate(store: CellFolder, seeds: list[int], device: str, progress: Report | None) -> None:
+    cell, checkpoints = store.cell, Checkpoints(store.unfinished)
+    store.unfinished.mkdir(exist_ok=True)
+    reported_at = -float("inf")
+
+    def report(done: float) -> None:
+        nonlocal reported_at
+        if time.monotonic() - reported_at > 0.5:
+            reported_at = time.monotonic()
+            store.progress_file.write_text(str(done))
+            if progress:
+                progress(done)
+
+    for run in simulate_seeds(
+        cell.design, cell.agent, seeds, cell.settings, device=device, progress=report, checkpoints=checkpoints
+    ):
+        store.add(run)
+        checkpoints.discard(run.seed)

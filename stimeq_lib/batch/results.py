@@ -1,0 +1,123 @@
+"""A batch's collated results: gather them from its cells, and read them back."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from stimeq_lib import workbook
+from stimeq_lib.analysis.scores import CELL, COUNTS, PAIR, RUN, score_tests
+from stimeq_lib.batch.cell import Cell
+from stimeq_lib.batch.cell_folder import CellFolder
+from stimeq_lib.batch.formats import DamagedRecordError, encode_record, read_record
+from stimeq_lib.batch.outcome import Outcome, size_label
+from stimeq_lib.batch.params import Params
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.files import replace_files
+from stimeq_lib.mts.design import Design
+
+RECORD = "batch.json"
+SUMMARIES = ("summary.ipynb", "summary.html")
+PAIR_TYPES = dict.fromkeys([*CELL, *PAIR], str) | dict.fromkeys(["seed", *COUNTS], "int64")
+
+
+def collate(folder: Path, params: Params, failures: Mapping[str, str]) -> None:
+    """Gather the cells and seeds that `params` asks for. A summary that this outdates is removed."""
+    pairs, runs, versions = [pd.DataFrame(columns=list(PAIR_TYPES)).astype(PAIR_TYPES)], [], []
+    wanted = set(params.seeds)
+    for cell in params.cells():
+        store = CellFolder(folder, cell)
+        if stored := [run for run in store.runs() if run["seed"] in wanted]:
+            pairs.append(store.table("pairs", [run["seed"] for run in stored]).assign(**cell.key))
+        for run in stored:
+            if (used := run.pop("versions")) not in versions:
+                versions.append(used)
+            runs.append(cell.key | run)
+
+    table = pd.concat(pairs, ignore_index=True)[[*RUN, *PAIR, *COUNTS]]
+    record = {"params": params.to_dict(), "versions": versions, "failures": dict(failures), "runs": runs}
+    contents = {
+        folder / "pairs.parquet": table.to_parquet(index=False, compression="zstd"),
+        folder / RECORD: encode_record(record),
+        folder / "scores.csv": score_tests(table).to_csv(index=False, lineterminator="\n").encode(),
+    }
+    if not all(path.exists() and path.read_bytes() == content for path, content in contents.items()):
+        for name in SUMMARIES:
+            (folder / name).unlink(missing_ok=True)
+        replace_files(contents)
+
+
+class Results:
+    """A results folder, as `stimeq run` leaves it. With no folder, the workbook's laptop-size reference."""
+
+    def __init__(self, folder: str | PathLike[str] | None = None) -> None:
+        self.folder = Path(folder).expanduser() if folder else workbook.REFERENCE / "laptop"
+        try:
+            self._record: dict[str, Any] = read_record(self.folder / RECORD)
+            self.params = Params.checked(self._record["params"])
+            self.pairs: pd.DataFrame = pd.read_parquet(self.folder / "pairs.parquet")
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise StimeqError(
+                f"{self.folder} holds no results: it has no {Path(error.filename or RECORD).name}. "
+                "Choose a folder that `stimeq run` wrote, such as outputs/laptop."
+            ) from None
+        except (KeyError, pa.ArrowInvalid):
+            raise DamagedRecordError(
+                f"{self.folder} is damaged. Run its batch again to rebuild it."
+            ) from None
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """The rows of `scores.csv`, worked out from `pairs`, so editing that file changes nothing."""
+        return score_tests(self.pairs)
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """One row per run: why training stopped, after how many steps and seconds, and on which device."""
+        return pd.DataFrame(
+            self._record["runs"], columns=[*RUN, "stopped", "trained_for", "seconds", "device"]
+        )
+
+    @cached_property
+    def missing(self) -> pd.DataFrame:
+        """The cells that lack seeds or whose notebook failed, with the reason."""
+        found, failures = self.runs.groupby(CELL).size(), self._record["failures"]
+        rows = [
+            (*cell.key.values(), lacking, failures.get(cell.name, "not run"))
+            for cell in self.params.cells()
+            if (lacking := len(cell.seeds) - found.get(tuple(cell.key.values()), 0)) or cell.name in failures
+        ]
+        return pd.DataFrame(rows, columns=[*CELL, "seeds missing", "reason"])
+
+    def outcome(self, design: Design, agent: str) -> Outcome | None:
+        """One cell's results, or None if there are none. Learning curves are not collated, so it has none."""
+        key = (*design.condition.values(), agent)
+        if key not in self._cells.groups or design not in self.params.designs():
+            return None
+        runs = self.runs.groupby(CELL).get_group(key).drop(columns=CELL).set_index("seed")
+        cell = Cell(design, agent, self.params.agents[agent], tuple(runs.index))
+        return Outcome(cell, runs, self._cells.get_group(key), pd.DataFrame(columns=["seed", "step", "loss"]))
+
+    @cached_property
+    def _cells(self) -> Any:
+        return self.pairs.groupby(CELL)
+
+    def label(self, agent: str | None = None) -> str:
+        """Size and number of seeds, for one agent or for all."""
+        agents: dict[str, list[str]] = {}
+        for name, settings in self.params.agents.items():
+            if agent in (None, name):
+                agents.setdefault(settings.size, []).append(name)
+        sizes = [
+            size if len(agents) == 1 else f"{size} ({', '.join(names)})" for size, names in agents.items()
+        ]
+        return size_label(" and ".join(sizes), len(self.params.seeds), self.params.designs()[0])
+
+
+def paper_size_results() -> list[Results]:
+    """The workbook's own runs at paper size."""
+    return [Results(record.parent) for record in sorted(workbook.REFERENCE.glob(f"paper*/{RECORD}"))]

@@ -1,0 +1,151 @@
+"""Run a batch: a notebook for each cell that is not done yet, then the summary."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+
+from stimeq_lib.agents import AGENTS
+from stimeq_lib.agents.devices import resolve_device
+from stimeq_lib.batch import machine
+from stimeq_lib.batch.cell import Cell
+from stimeq_lib.batch.cell_folder import CellFolder
+from stimeq_lib.batch.estimate import effort
+from stimeq_lib.batch.html_page import html_page
+from stimeq_lib.batch.kernel import NotebookError
+from stimeq_lib.batch.kernel_pool import KernelPool
+from stimeq_lib.batch.outcome import cell_lock
+from stimeq_lib.batch.params import Params
+from stimeq_lib.batch.results import RECORD, SUMMARIES, collate
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.files import replace_files
+
+BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed} elapsed, {remaining} left"
+
+
+def run_batch(
+    params: Params, folder: Path, jobs: int | None = None, device: str = "auto", scheduler: str | None = None
+) -> dict[str, str]:
+    """Bring a results folder up to date, and return why each notebook that failed did so."""
+    with ExitStack() as stack:
+        stack.enter_context(_sole_use_of(folder))
+        pending = pending_cells(params, folder)
+        print(f"{len(params.cells()) - len(pending)} of {len(params.cells())} cells are done already.")
+        if scheduler is None:
+            device = local_device(pending, device)
+        jobs = jobs or machine.default_jobs(device)
+
+        pool = KernelPool(machine.thread_environment(machine.threads_per_job(jobs)))
+        stack.enter_context(closing(pool))
+        failures: dict[str, str] = {}
+        with ExitStack() as running:
+            if scheduler is None or not pending:
+                threads = running.enter_context(ThreadPoolExecutor(jobs))
+
+                def submit(cell: Cell) -> Future[None]:
+                    return threads.submit(pool.run_cell, folder, cell, device)
+
+                stop: Callable[[], None] = pool.close
+            else:
+                from stimeq_lib.batch.cluster import Cluster
+
+                cluster = running.enter_context(closing(Cluster(scheduler, folder, device)))
+                submit, stop = cluster.submit, cluster.stop  # type: ignore[assignment]
+
+            _claim(pending, folder)
+            try:
+                _run_cells(pending, folder, submit, failures)
+            except BaseException:
+                stop()
+                running.close()
+                with suppress(OSError):
+                    _gather(params, folder, pending, failures)
+                raise
+        _gather(params, folder, pending, failures)
+        if not all((folder / name).exists() for name in SUMMARIES):
+            print("Writing the summary.")
+            try:
+                pool.run_summary(folder)
+            except NotebookError as error:
+                return failures | {"summary": str(error)}
+            replace_files(
+                {folder / "summary.html": html_page(folder / "summary.ipynb", f"stimeq: {params.name}")}
+            )
+        return failures
+
+
+def pending_cells(params: Params, folder: Path) -> list[Cell]:
+    return [cell for cell in params.cells() if not CellFolder(folder, cell).is_complete()]
+
+
+def local_device(cells: list[Cell], request: str) -> str:
+    """Asking what `auto` means loads torch, which is not worth it for cells that would not use the answer."""
+    needed = request != "auto" or any(AGENTS[cell.agent].uses_device for cell in cells)
+    return resolve_device(request) if needed else "cpu"
+
+
+@contextmanager
+def _sole_use_of(folder: Path) -> Iterator[None]:
+    ours = (folder / "runs").is_dir() and (folder / RECORD).exists()
+    for name in ("scores.csv", "pairs.parquet", *SUMMARIES):
+        if not ours and (folder / name).exists():
+            raise StimeqError(
+                f"{folder} holds a {name} without the runs that it came from, so it could not be rebuilt. "
+                "Choose another folder with --out, or move that file away."
+            )
+    (folder / "runs").mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise StimeqError(
+            f"another `stimeq run` is using {folder}. Wait for it, or choose another folder with --out."
+        ) from None
+    with held:
+        yield
+
+
+def _claim(cells: list[Cell], folder: Path) -> None:
+    moved = 0
+    for cell in cells:
+        store = CellFolder(folder, cell)
+        with cell_lock(store):
+            moved += store.claim() is not None
+    if moved:
+        print(f"Moved {moved} cells, damaged or made under other settings, to {folder / 'superseded'}.")
+
+
+def _run_cells(
+    cells: list[Cell], folder: Path, submit: Callable[[Cell], Future[None]], failures: dict[str, str]
+) -> None:
+    stores = [CellFolder(folder, cell) for cell in cells]
+    efforts = {store: effort(store.cell, len(store.missing_seeds())) for store in stores}
+    # The longest go first, so that no core waits for a straggler at the end.
+    waiting = {store: submit(store.cell) for store in sorted(stores, key=efforts.__getitem__, reverse=True)}
+    redraw = 0.2 if sys.stderr.isatty() else 30  # a log file needs few lines
+    total = sum(efforts.values())
+    with tqdm(
+        total=total, bar_format=BAR, smoothing=0, mininterval=redraw, miniters=0, disable=not cells
+    ) as bar:
+        while waiting:
+            time.sleep(0.2)
+            for store in [store for store, future in waiting.items() if future.done()]:
+                if error := waiting.pop(store).exception():
+                    failures[store.cell.name] = reason = str(error).strip() or type(error).__name__
+                    bar.write(f"{store.cell.name} failed: {reason}", file=sys.stderr)
+            left = sum(efforts[store] * (1 - store.progress()) for store in waiting)
+            bar.set_description_str(f"{len(cells) - len(waiting)}/{len(cells)} notebooks", refresh=False)
+            bar.update(max(0, total - left - bar.n - 1e-9 * total))
+
+
+def _gather(params: Params, folder: Path, attempted: list[Cell], failures: dict[str, str]) -> None:
+    """Collate, counting the seeds that ended in cells that did not."""
+    for cell in attempted:
+        store = CellFolder(folder, cell)
+        with cell_lock(store):
+            store.consolidate()
+    collate(folder, params, dict(sorted(failures.items())))

@@ -1,0 +1,148 @@
+"""The `stimeq` command."""
+
+import signal
+import sys
+from pathlib import Path
+from types import FrameType
+from typing import Annotated
+
+import typer
+
+from stimeq_lib import workbook
+from stimeq_lib.agents.devices import DEVICES
+from stimeq_lib.analysis.claims import judge_claims
+from stimeq_lib.batch import machine
+from stimeq_lib.batch.params import Params, read_params
+from stimeq_lib.batch.results import Results
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.mts.trials import comparison_columns, make_trials
+from stimeq_lib.spelling import choose
+
+app = typer.Typer(
+    help="Replicate computational models of stimulus equivalence.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+ParamsFile = Annotated[
+    Path, typer.Argument(metavar="PARAMS.yml", help="A params file, such as params/laptop.yml.")
+]
+
+
+@app.command()
+def run(
+    params_file: ParamsFile,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Results folder. Default: outputs/<name>.")
+    ] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, max=256, metavar="N", help="Notebooks at once. Default: one per core."),
+    ] = None,
+    device: Annotated[
+        str, typer.Option(metavar="|".join(DEVICES), help="auto is CUDA if present, else CPU.")
+    ] = "auto",
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the jobs and time them; write nothing.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Send the jobs to this Dask scheduler.")
+    ] = None,
+) -> None:
+    """Run a notebook per condition and agent, then the summary. Only what is missing is run."""
+    params, device = read_params(params_file), choose("device", DEVICES, device)
+    folder = out or Path("outputs", params.name)
+    if dry_run:
+        _list_jobs(params, folder, jobs, device)
+        return
+
+    from stimeq_lib.batch.runner import run_batch  # papermill is slow to import
+
+    failures = run_batch(params, folder, jobs, device, scheduler)
+    results = Results(folder)
+    print(f"\nThe paper's claims ({results.label()}):")
+    for number, row in judge_claims(results.scores).iterrows():
+        print(f"  {number}  {row['verdict']:<14}  {row['claim']}")
+    print(f"\nScores:  {folder / 'scores.csv'}")
+    if "summary" not in failures:
+        print(f"Summary: {folder / 'summary.html'}")
+    if failures:
+        causes = "".join(f"\n  {name}: {reason}" for name, reason in list(failures.items())[:10])
+        print(f"\nFailed (see failed.ipynb in each folder; run again to retry):{causes}", file=sys.stderr)
+        raise typer.Exit(1)
+
+
+@app.command()
+def init(directory: Annotated[Path, typer.Argument(metavar="DIR", help="Created if need be.")]) -> None:
+    """Copy the notebooks, params, docs and reference results into a folder. No file is overwritten."""
+    written, kept = workbook.copy_workbook(directory)
+    print(
+        f"Copied {len(written)} files to {directory}."
+        + (f" Kept {len(kept)} that were there." if kept else "")
+    )
+    print("In that folder, try `stimeq run params/smoke.yml` or `jupyter lab notebooks/00_start.ipynb`.")
+
+
+@app.command()
+def trials(params_file: ParamsFile) -> None:
+    """Print every trial of every condition as CSV. `correct` names the correct comparison."""
+    for i, design in enumerate(read_params(params_file).designs()):
+        table = make_trials(design)
+        columns = [*design.condition, "test", "sample", *comparison_columns(table), "correct"]
+        table.assign(**design.condition)[columns].to_csv(
+            sys.stdout, index=False, header=i == 0, lineterminator="\n"
+        )
+
+
+def _list_jobs(params: Params, folder: Path, jobs: int | None, device: str) -> None:
+    from stimeq_lib.batch.estimate import estimate, in_words, wall_seconds
+    from stimeq_lib.batch.runner import local_device, pending_cells
+
+    cells = pending_cells(params, folder)
+    print(f"{len(cells)} of {len(params.cells())} cells would run into {folder}.", flush=True)
+    if not cells:
+        return
+    device = local_device(cells, device)
+    jobs = jobs or machine.default_jobs(device)
+    table = estimate(cells, folder, jobs, device)
+    times = [("at most " if row.at_most else "") + in_words(row.seconds) for row in table.itertuples()]
+    print(table[["cell", "size", "seeds"]].assign(time=times).to_string(index=False))
+    total = in_words(wall_seconds(table["seconds"], jobs))
+    print(f"\nAbout {total} in all, {jobs} at a time, measured on this machine ({device}).")
+    if table["at_most"].any():
+        print("That assumes that every FFN runs to max_epochs. One that reaches target_rmse stops sooner.")
+
+
+def _stop(number: int, frame: FrameType | None) -> None:
+    for stopping in _stopping_signals():
+        signal.signal(stopping, signal.SIG_IGN)  # a second Ctrl-C must not cut the tidying short
+    raise SystemExit(128 + number)
+
+
+def _stopping_signals() -> list[signal.Signals]:
+    return [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def main() -> None:
+    for stopping in _stopping_signals():
+        if (
+            stopping != getattr(signal, "SIGHUP", None) or signal.getsignal(stopping) != signal.SIG_IGN
+        ):  # nohup
+            signal.signal(stopping, _stop)
+    try:
+        app()
+    except SystemExit as ending:
+        if isinstance(ending.code, int) and ending.code > 128:
+            print("\nStopped. Finished results are kept: the same command carries on.", file=sys.stderr)
+        raise
+    except StimeqError as error:
+        print(f"stimeq: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        print(
+            f"stimeq: {error.strerror or error}{where}. Mend that and run again; nothing is lost.",
+            file=sys.stderr,
+        )
+        sys.exit(1)
