@@ -1,0 +1,39 @@
+"""Figures, tables and widgets. They show what the rest of the library computes."""
+
+from stimeq_lib.views.explorer import Explorer
+from stimeq_lib.views.procedure import relation_matrices, relation_matrix, structure_graphs, trial_cards
+from stimeq_lib.views.progress import progress_bar
+from stimeq_lib.views.scores import learning_curve, overview, pair_heatmap, score_bars
+from stimeq_lib.views.tables import (
+    claims_table,
+    comparison_table,
+    completeness,
+    near_mastery_table,
+    pair_table,
+    score_table,
+    settings_table,
+    size_table,
+    table,
+)
+
+__all__ = [
+    "Explorer",
+    "claims_table",
+    "comparison_table",
+    "completeness",
+    "learning_curve",
+    "near_mastery_table",
+    "overview",
+    "pair_heatmap",
+    "pair_table",
+    "progress_bar",
+    "relation_matrices",
+    "relation_matrix",
+    "score_bars",
+    "score_table",
+    "settings_table",
+    "size_table",
+    "structure_graphs",
+    "table",
+    "trial_cards",
+]

@@ -1,0 +1,169 @@
+"""Tables with captions. Their text form is never abridged, so that nbval compares every number."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+
+import pandas as pd
+
+from stimeq_lib.agents import AgentSettings
+from stimeq_lib.analysis.claims import judge_claims
+from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
+from stimeq_lib.analysis.scores import CELL, NEAR_MASTERY, counted, level, mean_scores, pair_accuracy, reaches
+from stimeq_lib.batch.outcome import Outcome
+from stimeq_lib.batch.results import Results
+from stimeq_lib.mts.design import TESTS
+
+DERIVED = list(TESTS[1:])
+MARKS = {"mastery": "<b>{}</b>", "near-mastery": "<u>{}</u>"}
+KEY = "Bold is mastery (0.90), underlined near-mastery (0.70), a dash no score."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """A DataFrame (`data`) for display. The scores in the `marked` columns are set off by their level."""
+
+    data: pd.DataFrame
+    caption: str
+    marked: Sequence[object] = ()
+    decimals: int = 2
+
+    def __repr__(self) -> str:
+        return self.caption if self.data.empty else f"{self.caption}\n{self._text().to_string()}"
+
+    def _repr_html_(self) -> str:
+        caption = f"<p><i>{escape(self.caption)}</i></p>"
+        if self.data.empty:
+            return caption
+        cells = self._text().map(escape)
+        for column in self.marked:
+            marks = level(self.data[column]).map(MARKS).fillna("{}")
+            cells[column] = [mark.format(text) for mark, text in zip(marks, cells[column], strict=True)]
+        for axis in (0, 1):
+            names = [name and escape(str(name)) for name in cells.axes[axis].names]
+            cells = cells.rename(lambda label: escape(str(label)), axis=axis).rename_axis(names, axis=axis)
+        html = "".join(line.strip() for line in cells.to_html(escape=False, border=0).splitlines())
+        return caption + html.replace(' halign="left"', ' style="text-align: center"')
+
+    def _text(self) -> pd.DataFrame:
+        def text(value: object) -> str:
+            return (
+                "–"
+                if pd.isna(value)
+                else f"{value:.{self.decimals}f}"
+                if isinstance(value, float)
+                else str(value)
+            )
+
+        return self.data.astype(object).map(text)
+
+
+def table(data: pd.DataFrame, caption: str, decimals: int = 2) -> Table:
+    """Any DataFrame, whole, under a caption."""
+    return Table(data, caption, decimals=decimals)
+
+
+def settings_table(settings: AgentSettings | Mapping[str, AgentSettings]) -> Table:
+    """One agent's settings, or several agents', with the source of each."""
+    if isinstance(settings, AgentSettings):
+        return Table(settings.table(), f"Settings: {settings.size}.")
+    return Table(pd.concat({agent: each.table() for agent, each in settings.items()}), "Settings.")
+
+
+def score_table(outcome: Outcome) -> Table:
+    """One cell's mean on each test."""
+    scores = outcome.scores
+    means, invalid = (mean_scores(scores, measure).iloc[0] for measure in ("accuracy", "invalid_rate"))
+    data = scores.groupby("test", sort=False)["n_trials"].first().to_frame("trials")
+    data["accuracy"] = means
+    data["level"] = level(data["accuracy"])
+    data["invalid responses"] = invalid
+    published = comparable_scores(outcome.cell.design).merge(pd.DataFrame([outcome.cell.key]))
+    if len(published):
+        data[PUBLISHED_LABEL] = published.set_index("test")["accuracy"]
+    return Table(data, f"Scores ({outcome.label}). {_mastery(scores)}")
+
+
+def pair_table(outcome: Outcome) -> Table:
+    """The numbers behind `pair_heatmap`."""
+    data = pair_accuracy(outcome.pairs).rename_axis(index=None, columns=None)
+    return Table(data, f"Accuracy by sample (rows) and comparison (columns); {outcome.label}.")
+
+
+def completeness(results: Results) -> Table:
+    """How many runs there are, and which are missing."""
+    wanted = len(results.params.cells()) * len(results.params.seeds)
+    caption = f"{results.params.name} ({results.label()}): {len(results.runs):,} of {wanted:,} runs are here."
+    caption += f" {_mastery(results.scores)}" + (" Missing or failed:" if len(results.missing) else "")
+    return Table(results.missing.set_index(CELL), caption)
+
+
+def claims_table(results: Results) -> Table:
+    """The paper's seven claims, each with its verdict on these results."""
+    caption = f"Verdicts on {results.label()}."
+    if results.params.designs()[0].departures:
+        caption += " This design is not the paper's, so a verdict says only whether its pattern carries over."
+    return Table(judge_claims(results.scores), caption)
+
+
+def comparison_table(results: Results) -> Table:
+    """A row per condition and agent, ours beside published."""
+    data = _beside_published(results, list(TESTS))
+    marked = list(data.columns)
+    invalid = counted(results.scores).query("test != 'baseline'").groupby(CELL)["invalid_rate"].mean()
+    means = mean_scores(results.scores)
+    mastered = means["mastered"].astype(str) + " of " + means["runs"].astype(str)
+    data["invalid", "in tests"] = invalid.reindex(data.index)
+    data["runs", "mastered"] = mastered.reindex(data.index).fillna("missing")
+    return Table(data, f"Ours: {results.label()}. Paper: {PUBLISHED_LABEL}. {KEY}", marked)
+
+
+def near_mastery_table(results: Results) -> Table:
+    """The cells that reach 0.70 on some test, here or in the paper."""
+    data = _beside_published(results, DERIVED)
+    data = data[reaches(data.max(axis=1), NEAR_MASTERY)]
+    caption = (
+        f"{len(data)} cells reach 0.70 on a test. Ours: {results.label()}. Paper: {PUBLISHED_LABEL}. {KEY}"
+    )
+    return Table(data, caption, list(data.columns))
+
+
+def size_table(reduced: Results, paper_size: Sequence[Results]) -> Table:
+    """Published, reduced and paper-size scores side by side, for the cells that were run at paper size."""
+    published = comparable_scores(reduced.params.designs()[0])
+    if published.empty or not paper_size:
+        return Table(pd.DataFrame(), "There are no paper-size runs of this design to compare with.")
+    full = pd.concat(mean_scores(results.scores) for results in paper_size)
+    full = full[~full.index.duplicated()].sort_index()
+    sources = {
+        "published": mean_scores(published),
+        "this batch": mean_scores(reduced.scores),
+        "paper size": full,
+    }
+    data = _side_by_side(sources, full.index, DERIVED)
+    sizes = dict.fromkeys(f"{agent}, {r.label(agent)}" for r in paper_size for agent in r.params.agents)
+    caption = (
+        f"Published: paper size, 1 run. This batch: {reduced.label()}. Paper size: {'; '.join(sizes)}. {KEY}"
+    )
+    return Table(data, caption, list(data.columns))
+
+
+def _beside_published(results: Results, tests: list[str]) -> pd.DataFrame:
+    cells = pd.MultiIndex.from_tuples(
+        [tuple(cell.key.values()) for cell in results.params.cells()], names=CELL
+    )
+    published = comparable_scores(results.params.designs()[0])
+    return _side_by_side({"ours": mean_scores(results.scores), "paper": mean_scores(published)}, cells, tests)
+
+
+def _side_by_side(sources: Mapping[str, pd.DataFrame], cells: pd.Index, tests: list[str]) -> pd.DataFrame:
+    columns = {(test, name): means[test].reindex(cells) for test in tests for name, means in sources.items()}
+    return pd.DataFrame(columns, dtype=float)
+
+
+def _mastery(scores: pd.DataFrame) -> str:
+    runs, mastered = mean_scores(scores)[["runs", "mastered"]].sum()
+    text = f"{mastered:,.0f} of {runs:,.0f} mastered baseline"
+    return (
+        f"{text}." if mastered == runs else f"{text}; the other {runs - mastered:,.0f} count in no test mean."
+    )
