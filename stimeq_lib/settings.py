@@ -89,7 +89,7 @@ class Settings(BaseModel):
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
-        """Settings from names and values as typed. A bad one raises `SettingError`, with no more than its cause."""
+        """Settings from names and values as typed. A bad one raises `SettingError`."""
         values = respell_keys(given, cls.model_fields)
         try:
             return cls(**values)

@@ -92,7 +92,7 @@ def simulate_seeds(
     progress: Report | None = None,
     checkpoints: Checkpoints | None = None,
 ) -> Iterator[Run]:
-    """Yield a run for each seed (a list, or a count from 0) as it finishes. On a GPU, seeds train together."""
+    """Yield a run for each seed (a list, or a count from 0) as it ends. On a GPU, seeds train together."""
     cohort = Cohort(design, agent, settings, device)
     seeds = seed_list(seeds)
     report = progress or (lambda done: None)
@@ -133,8 +133,9 @@ class Subject:
     """An agent, and what the experimenter keeps from it."""
 
     agent: Agent
-    ids: np.ndarray  # the opaque id of each stimulus
-    rng: np.random.Generator  # shuffles the trials
+    lesson: Lesson
+    trials: np.ndarray  # baseline, then the tests mixed together, in this agent's ids
+    order: np.ndarray  # the row of the design's trials that each of them is
 
 
 class Cohort:
@@ -153,7 +154,7 @@ class Cohort:
         self.n_stimuli = len(design.stimuli)
         self.n_baseline = design.trial_counts["baseline"]
         columns = ["sample", *comparison_columns(self.trials)]
-        self.shown = np.column_stack([self.trials[column].cat.codes for column in columns])
+        self.shown = np.column_stack([self.trials[column].cat.codes for column in columns]).astype(np.intp)
         self.answers = (self.shown[:, 1:] == self.trials["correct"].cat.codes.to_numpy()[:, None]).argmax(
             axis=1
         )
@@ -166,21 +167,16 @@ class Cohort:
         rng = np.random.default_rng([seed, self._stream])
         agent_seed = int(rng.integers(2**63))
         agent = self.kind(self.settings, self.n_stimuli, self.design.comparisons, agent_seed, self.device)
-        return Subject(agent, rng.permutation(self.n_stimuli), rng)
-
-    def lesson(self, subject: Subject) -> Lesson:
-        order = subject.rng.permutation(self.n_baseline)
-        return Lesson(subject.ids.take(self.shown.take(order, axis=0)), self.answers.take(order))
+        ids, n = rng.permutation(self.n_stimuli), self.n_baseline
+        order = np.concatenate([rng.permutation(n), n + rng.permutation(len(self.shown) - n)])
+        trials = ids.take(self.shown.take(order, axis=0))
+        return Subject(agent, Lesson(trials[:n].copy(), self.answers.take(order[:n])), trials, order)
 
     def test(self, subject: Subject) -> np.ndarray:
         """The position chosen on every trial, baseline included, in the order of `trials`."""
-        order = subject.rng.permutation(len(self.shown))
-        answered = np.asarray(subject.agent.respond(subject.ids.take(self.shown.take(order, axis=0))))
-        if (
-            answered.shape != order.shape
-            or answered.min() < INVALID
-            or answered.max() >= self.design.comparisons
-        ):
+        answered, order = np.asarray(subject.agent.respond(subject.trials)), subject.order
+        in_range = answered.min() >= INVALID and answered.max() < self.design.comparisons
+        if answered.shape != order.shape or not in_range:
             raise StimeqError(f"{self.name} must respond with one position per trial, counted from 0.")
         choices = np.empty(len(order), dtype=np.int8)
         choices[order] = answered
@@ -201,7 +197,7 @@ class Cohort:
                 checkpoints.save(agents, seconds())
             report(done)
 
-        lessons = [self.lesson(subject) for subject in subjects]
+        lessons = [subject.lesson for subject in subjects]
         trainings = self.kind.train_together(list(agents.values()), lessons, after_round)
         choices = [self.test(subject) for subject in subjects]
         for (seed, took), training, chosen in zip(seconds().items(), trainings, choices, strict=True):

@@ -69,15 +69,12 @@ class Cluster:
         task.add_done_callback(lambda task: self._save_soon(task, store, saved))
         return saved
 
-    def stop(self) -> None:
+    def close(self) -> None:
         """Cancel what is left, and end the workers' kernels."""
         with suppress(OSError, RuntimeError):
             if self.client.status == "running":
                 self.client.cancel([task for task in self._tasks if not task.done()])
                 self.client.run(_close_pools, self.batch, on_error="ignore")
-
-    def close(self) -> None:
-        self.stop()
         self._saving.shutdown()
         self.client.close()
 

@@ -93,7 +93,7 @@ def _training(cell: Cell, seeds: list[int], device: str) -> float:
 def _testing(cell: Cell, device: str) -> float:
     cohort = Cohort(cell.design, cell.agent, cell.settings, device)
     subject = cohort.enrol(0)
-    sample = cohort.lesson(subject).trials[:SAMPLE_TRIALS]
+    sample = subject.trials[:SAMPLE_TRIALS]
     subject.agent.respond(sample)
     began = time.perf_counter()
     subject.agent.respond(sample)

@@ -28,6 +28,8 @@ WIPE = """\
 import os, sys
 if "matplotlib.pyplot" in sys.modules:
     sys.modules["matplotlib.pyplot"].close("all")
+if "matplotlib" in sys.modules:
+    sys.modules["matplotlib"].rc_file_defaults()
 os.chdir({folder!r})
 get_ipython().reset()
 """

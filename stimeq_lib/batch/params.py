@@ -58,9 +58,9 @@ class Params:
 
     def designs(self) -> list[Design]:
         """One design per condition."""
-        sizes = (self.classes, self.members, self.comparisons, self.test_negatives)
+        sizes = {key: getattr(self, key) for key in (*LIMITS, "test_negatives")}
         return [
-            Design(*levels, *sizes) for levels in product(self.structures, self.relations, self.negatives)
+            Design(*levels, **sizes) for levels in product(self.structures, self.relations, self.negatives)
         ]
 
     def cells(self) -> list[Cell]:
@@ -105,7 +105,7 @@ def _read(key: str, value: Any) -> Any:
         return _whole(value)
     if key == "seeds":
         return tuple(
-            seed_list([_whole(seed) for seed in value] if isinstance(value, list) else _whole(value))
+            seed_list([_whole(seed) for seed in value] if isinstance(value, list | tuple) else _whole(value))
         )
     if key == "test_negatives":
         return choose("negatives", NEGATIVES, value)
@@ -120,7 +120,7 @@ def _whole(value: Any) -> int:
 
 
 def _levels(kind: str, choices: Iterable[str], value: Any) -> tuple[str, ...]:
-    words = value if isinstance(value, list) else re.split("[,;]", str(value))
+    words = value if isinstance(value, list | tuple) else re.split("[,;]", str(value))
     levels = tuple(choose(kind, choices, word) for word in words)
     if repeated := next((level for i, level in enumerate(levels) if level in levels[:i]), None):
         raise StimeqError(f"{repeated} is listed twice. Keep one.")

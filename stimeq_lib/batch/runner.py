@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -25,6 +25,7 @@ from stimeq_lib.batch.results import RECORD, SUMMARIES, collate
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import replace_files
 
+Submit = Callable[[Cell], Future[None]]
 BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed} elapsed, {remaining} left"
 
 
@@ -43,30 +44,15 @@ def run_batch(
         pool = KernelPool(machine.thread_environment(machine.threads_per_job(jobs)))
         stack.enter_context(closing(pool))
         failures: dict[str, str] = {}
-        with ExitStack() as running:
-            if scheduler is None or not pending:
-                threads = running.enter_context(ThreadPoolExecutor(jobs))
-
-                def submit(cell: Cell) -> Future[None]:
-                    return threads.submit(pool.run_cell, folder, cell, device)
-
-                stop: Callable[[], None] = pool.close
-            else:
-                from stimeq_lib.batch.cluster import Cluster
-
-                cluster = running.enter_context(closing(Cluster(scheduler, folder, device)))
-                submit, stop = cluster.submit, cluster.stop  # type: ignore[assignment]
-
+        workers = (
+            _cluster(scheduler, folder, device)
+            if scheduler and pending
+            else _local(pool, jobs, folder, device)
+        )
+        with ExitStack() as gathering, workers as submit:
             _claim(pending, folder)
-            try:
-                _run_cells(pending, folder, submit, failures)
-            except BaseException:
-                stop()
-                running.close()
-                with suppress(OSError):
-                    _gather(params, folder, pending, failures)
-                raise
-        _gather(params, folder, pending, failures)
+            gathering.callback(_gather, params, folder, pending, failures)  # also when interrupted
+            _run_cells(pending, folder, submit, failures)
         if not all((folder / name).exists() for name in SUMMARIES):
             print("Writing the summary.")
             try:
@@ -87,6 +73,24 @@ def local_device(cells: list[Cell], request: str) -> str:
     """Asking what `auto` means loads torch, which is not worth it for cells that would not use the answer."""
     needed = request != "auto" or any(AGENTS[cell.agent].uses_device for cell in cells)
     return resolve_device(request) if needed else "cpu"
+
+
+@contextmanager
+def _local(pool: KernelPool, jobs: int, folder: Path, device: str) -> Iterator[Submit]:
+    with ThreadPoolExecutor(jobs) as threads:
+        try:
+            yield lambda cell: threads.submit(pool.run_cell, folder, cell, device)
+        except BaseException:
+            pool.close()  # the threads end with their kernels
+            raise
+
+
+@contextmanager
+def _cluster(scheduler: str, folder: Path, device: str) -> Iterator[Submit]:
+    from stimeq_lib.batch.cluster import Cluster  # Dask is optional
+
+    with closing(Cluster(scheduler, folder, device)) as cluster:
+        yield cluster.submit
 
 
 @contextmanager
@@ -119,9 +123,7 @@ def _claim(cells: list[Cell], folder: Path) -> None:
         print(f"Moved {moved} cells, damaged or made under other settings, to {folder / 'superseded'}.")
 
 
-def _run_cells(
-    cells: list[Cell], folder: Path, submit: Callable[[Cell], Future[None]], failures: dict[str, str]
-) -> None:
+def _run_cells(cells: list[Cell], folder: Path, submit: Submit, failures: dict[str, str]) -> None:
     stores = [CellFolder(folder, cell) for cell in cells]
     efforts = {store: effort(store.cell, len(store.missing_seeds())) for store in stores}
     # The longest go first, so that no core waits for a straggler at the end.

@@ -1,4 +1,4 @@
-"""A design: the stimuli, which pairs of members are trained, and what is shown beside the correct comparison."""
+"""A design: the stimuli, the pairs of members that are trained, and the wrong comparisons shown with them."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -115,7 +115,7 @@ class Design:
 
     @property
     def stimuli(self) -> pd.DataFrame:
-        """One row per stimulus (A1, A2 ... B1 ...), then one for each stimulus's dummy twin, in that order."""
+        """One row per stimulus (A1, A2 ... B1 ...), then one for each one's dummy twin, in that order."""
         real = [(f"{m}{c}", m, c, False) for m in self.member_names for c in range(1, self.classes + 1)]
         twins = [(f"Z_{FIRST_DUMMY + i}", None, None, True) for i in range(len(real))]
         table = pd.DataFrame(real + twins, columns=["stimulus", "member", "class", "dummy"])

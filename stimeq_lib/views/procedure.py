@@ -96,13 +96,14 @@ def relation_matrix(design: Design) -> Plate:
 def relation_matrices(designs: Sequence[Design]) -> Plate:
     """Several conditions' trained relations, two to a row."""
     n_rows = -(-len(designs) // 2)
-    figure = Plate(PAGE_WIDTH, 2 * n_rows + 0.7)
+    figure = Plate(PAGE_WIDTH, 2.2 * n_rows + 0.7)
     for i, design in enumerate(designs):
         axes = figure.add_subplot(n_rows, min(2, len(designs)), i + 1, title=design.label, anchor="W")
         _matrix(axes, design, trained_relations(design), name_stimuli=False)
     members = designs[0].member_names
     figure.suptitle(
-        f"Trained relations. Rows are samples and columns comparisons, by class; each runs {members[0]} to {members[-1]}"
+        "Trained relations. Rows are samples and columns comparisons, by class "
+        f"(members {members[0]} to {members[-1]})"
     )
     _relations_key(figure)
     return figure

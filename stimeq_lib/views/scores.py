@@ -141,6 +141,7 @@ def _heatmap(axes: Axes, values: pd.DataFrame, chance: float, font_size: float) 
     image = axes.imshow(
         numbers, cmap="PuOr", norm=TwoSlopeNorm(chance, 0, 1), aspect="auto", interpolation="none"
     )
+    dark = np.abs(np.interp(numbers, [0, chance, 1], [-1, 0, 1])) > 0.55
     if values.shape[1] <= MAX_ANNOTATED_MEMBERS:
         for (row, column), value in np.ndenumerate(numbers):
             axes.text(
@@ -150,7 +151,7 @@ def _heatmap(axes: Axes, values: pd.DataFrame, chance: float, font_size: float) 
                 ha="center",
                 va="center",
                 size=font_size,
-                color="white" if abs(float(image.norm(value)) - 0.5) > 0.27 else INK,
+                color="white" if dark[row, column] else INK,
                 weight="bold" if reaches(value, NEAR_MASTERY) else "normal",
                 in_layout=False,
             )

@@ -61,7 +61,7 @@ def lesson_and_tests(negatives: str) -> tuple[Lesson, np.ndarray]:
     """The baseline trials, and the reflexivity, symmetry and transitivity trials."""
     cohort = Cohort(design(negatives), "probabilistic", None, "cpu")
     subject = cohort.enrol(0)
-    return cohort.lesson(subject), subject.ids[cohort.shown[cohort.n_baseline :]]
+    return subject.lesson, subject.trials[cohort.n_baseline :]
 
 
 def dense_ffn_flops(settings: Any) -> tuple[int, int]:

@@ -1,0 +1,35 @@
+# For conda and Windows users. In this folder:
+#   conda env create -f environment.yml
+#   conda activate stimeq
+#   stimeq run params/laptop.yml
+# Every dependency comes from conda-forge: torch from pip beside numpy from conda can crash on Windows.
+name: stimeq
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - filelock>=3.13
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - jupyterlab>=4.1
+  - matplotlib-base>=3.8
+  - nbconvert>=7.14
+  - networkx>=3.2
+  - numba>=0.60
+  - numpy>=1.26
+  - pandas>=2.2
+  - papermill>=2.6
+  - psutil>=5.9
+  - pyarrow>=15
+  - pydantic>=2.7
+  - pytorch>=2.4
+  - pyyaml>=6
+  - scipy>=1.12
+  - seaborn>=0.13
+  - threadpoolctl>=3.2
+  - tqdm>=4.66
+  - typer>=0.12
+  - pip
+  - pip:
+      - --editable .

@@ -1,0 +1,90 @@
+"""Seeds trained as one stack, which is how a GPU is used. Each test also runs on the CPU."""
+
+import numpy as np
+import pytest
+import torch
+
+import stimeq_lib as sq
+from stimeq_lib.agents import network
+from stimeq_lib.agents.devices import resolve_device
+from stimeq_lib.checkpoints import Checkpoints
+from stimeq_lib.simulation import Cohort
+from tests.helpers import TINY_GPT
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
+AGENTS = [
+    ("ffn", {"hidden_units": 48, "max_epochs": 12, "batch_size": 100}),
+    ("gpt", TINY_GPT),
+    ("bert", TINY_GPT),
+]
+
+
+def stacked(agent, settings, seeds, device, report=lambda done: None, checkpoints=None):
+    return list(Cohort(sq.Design(), agent, settings, device).run(seeds, report, checkpoints))
+
+
+def assert_alike(run, alone):
+    np.testing.assert_allclose(run.training.losses, alone.training.losses, rtol=1e-3)
+    assert np.mean(run.choices == alone.choices) > 0.99
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(("agent", "settings"), AGENTS)
+def test_a_seed_learns_the_same_in_a_stack_as_alone_on_the_cpu(agent, settings, device):
+    runs = stacked(agent, settings, [5, 0, 2], device)
+    for run in runs:
+        assert run.device == device
+        assert_alike(run, sq.simulate(sq.Design(), agent, settings, seed=run.seed, device="cpu"))
+    assert np.mean(runs[0].choices == runs[1].choices) < 0.9
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_each_seed_stops_at_its_own_target(device):
+    settings = {"hidden_units": 48, "learning_rate": 0.01, "target_rmse": 0.3}
+    runs = stacked("ffn", settings, [0, 1, 2, 3], device)
+    assert len({len(run.curve) for run in runs}) > 1
+    for run in runs:
+        assert_alike(run, sq.simulate(sq.Design(), "ffn", settings, seed=run.seed, device="cpu"))
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_stack_resumes_with_a_new_seed_beside_it(device, tmp_path):
+    def interrupt(done):
+        if done >= 0.5:
+            raise KeyboardInterrupt
+
+    checkpoints = Checkpoints(tmp_path, every_seconds=0)
+    with pytest.raises(KeyboardInterrupt):
+        stacked("gpt", TINY_GPT, [0, 1], device, interrupt, checkpoints)
+    for run in stacked("gpt", TINY_GPT, [0, 1, 2], device, checkpoints=checkpoints):
+        assert_alike(run, sq.simulate(sq.Design(), "gpt", TINY_GPT, seed=run.seed, device="cpu"))
+
+
+@needs_gpu
+@pytest.mark.parametrize(("agent", "settings"), [("gpt", {"steps": 2}), ("ffn", {"max_epochs": 2})])
+def test_a_full_stack_at_paper_size_fits_in_memory(agent, settings):
+    size = Cohort(sq.Design(), agent, settings, "cuda").enrol(0).agent.stack_size()
+    assert [run.seed for run in sq.simulate_seeds(sq.Design(), agent, size, settings)] == list(range(size))
+
+
+@pytest.mark.parametrize(("gigabytes", "fewest", "most"), [(0.1, 1, 1), (8, 6, 14), (1000, 64, 64)])
+def test_the_stack_is_sized_to_free_memory(gigabytes, fewest, most, monkeypatch):
+    monkeypatch.setattr(network, "free_gpu_bytes", lambda: int(gigabytes * 1e9))
+    agent = Cohort(sq.Design(), "gpt", None, "cpu").enrol(0).agent
+    assert agent.stack_size() == 1
+    agent.device = "cuda"
+    assert fewest <= agent.stack_size() <= most
+
+
+@pytest.mark.parametrize(("cuda", "auto"), [(True, "cuda"), (False, "cpu")])
+def test_auto_means_cuda_if_present_and_never_mps(cuda, auto, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert (resolve_device("auto"), resolve_device("MPS")) == (auto, "mps")
+
+
+def test_a_device_that_is_absent_is_refused(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(sq.StimeqError, match="no cuda device"):
+        resolve_device("cuda")

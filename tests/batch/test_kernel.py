@@ -1,0 +1,65 @@
+import os
+from contextlib import closing
+
+import nbformat
+import pytest
+
+from stimeq_lib import workbook
+from stimeq_lib.batch import kernel_pool
+from stimeq_lib.batch.kernel import Kernel, NotebookError
+
+
+def template(path, source):
+    cells = [
+        nbformat.v4.new_code_cell("", metadata={"tags": ["parameters"]}),
+        nbformat.v4.new_code_cell(source),
+    ]
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def kernel():
+    with closing(Kernel({})) as kernel:
+        yield kernel
+
+
+@pytest.fixture
+def printed(kernel, tmp_path):
+    def printed(source, **parameters):
+        output = tmp_path / "out.ipynb"
+        kernel.execute(template(tmp_path / "in.ipynb", source), parameters, output, tmp_path / "failed.ipynb")
+        return nbformat.read(output, 4).cells[-1].outputs[0].text.strip()
+
+    return printed
+
+
+def test_the_process_is_reused_and_nothing_else(printed, tmp_path):
+    pid = printed(
+        "import os, matplotlib as mpl\nleft = 1\nmpl.rcParams['font.size'] = 99\n"
+        "os.chdir('..')\nprint(os.getpid())"
+    )
+    assert printed("import os\nprint(os.getpid())") == pid != str(os.getpid())
+    assert printed("print('left' in globals())") == "False"
+    assert printed("import matplotlib as mpl\nprint(mpl.rcParams['font.size'])") != "99.0"
+    assert printed("import os\nprint(os.getcwd())") == str(tmp_path.resolve())
+
+
+def test_parameters_stay_text(printed):
+    text = '\'); print("{x}") # \\ é'
+    assert printed("print(text)", text=text) == text
+
+
+def test_a_failed_notebook_is_kept_under_another_name(printed, tmp_path):
+    with pytest.raises(NotebookError, match="ZeroDivisionError"):
+        printed("1 / 0")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["failed.ipynb", "in.ipynb"]
+
+
+def test_a_notebook_that_hangs_is_ended(tmp_path, monkeypatch):
+    template(tmp_path / "summary.ipynb", "import time\ntime.sleep(1000)")
+    monkeypatch.setattr(workbook, "TEMPLATES", tmp_path)
+    monkeypatch.setattr(kernel_pool, "PATIENCE_MINUTES", 0.05)
+    with closing(kernel_pool.KernelPool({})) as pool, pytest.raises(NotebookError, match="no progress"):
+        pool.run_summary(tmp_path)

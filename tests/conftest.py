@@ -1,0 +1,18 @@
+import subprocess
+
+import pytest
+from hypothesis import settings
+
+from tests.helpers import STIMEQ, TINY
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def tiny_batch(tmp_path_factory):
+    """A real batch, run once by the command line. Tests that change it work on a copy."""
+    root = tmp_path_factory.mktemp("tiny")
+    (root / "tiny.yml").write_text(TINY)
+    subprocess.run([*STIMEQ, "run", "tiny.yml", "--jobs", "2", "--device", "cpu"], cwd=root, check=True)
+    return root / "outputs" / "tiny"

@@ -1,0 +1,70 @@
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+import stimeq_lib as sq
+from stimeq_lib.batch.results import collate
+
+ROOT = Path(__file__).parents[1]
+STIMEQ = [sys.executable, "-m", "stimeq_lib"]
+TINY_GPT = {"width": 16, "blocks": 1, "heads": 2, "steps": 30, "log_every": 10}
+TINY_FFN = {"hidden_units": 64, "learning_rate": 0.02, "max_epochs": 100}
+TINY = f"""
+seeds: 2
+structures: [LS]
+relations: [select-reject]
+negatives: [biased]
+agents:
+  probabilistic:
+  ffn: {TINY_FFN}
+  gpt: {TINY_GPT}
+"""
+
+
+def stimeq(*arguments, **options):
+    return subprocess.run(
+        [*STIMEQ, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options
+    )
+
+
+def params_from(text, folder):
+    folder.mkdir(exist_ok=True)
+    (folder / "mine.yml").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return sq.read_params(folder / "mine.yml")
+
+
+def results_without_notebooks(text, folder):
+    """What a batch would store, with no kernel started."""
+    params = params_from(text, folder)
+    for cell in params.cells():
+        sq.run_cell(cell.design, cell.agent, cell.settings, cell.seeds, folder=folder, device="cpu")
+    collate(folder, params, {})
+    return sq.Results(folder)
+
+
+def wait_for(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+def kernels_of(process):
+    kernels = []
+    for child in psutil.Process(process.pid).children(recursive=True):
+        with suppress(psutil.Error):
+            if "ipykernel_launcher" in child.cmdline():
+                kernels.append(child)
+    return kernels
+
+
+def alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

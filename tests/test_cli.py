@@ -1,0 +1,76 @@
+import io
+import os
+import subprocess
+import sys
+import zipfile
+
+import pandas as pd
+import pytest
+
+from stimeq_lib.batch.estimate import in_words, wall_seconds
+from tests.helpers import ROOT, TINY, stimeq
+
+
+def test_trials_as_csv():
+    trials = pd.read_csv(io.StringIO(stimeq("trials", ROOT / "params/paper.yml").stdout))
+    assert (
+        ",".join(trials)
+        == "structure,relation,negatives,test,sample,comparison_1,comparison_2,comparison_3,correct"
+    )
+    assert len(trials) == 9 * 360 + 9 * 18_360 + 18 * 2232
+    assert " ".join(trials.iloc[0]) == "LS select-reject standard baseline A1 B1 B2 B3 B1"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (TINY + "sedes: 2", [], "Did you mean seeds"),
+        (TINY, ["--device", "gpu"], "auto, cpu"),
+        (None, [], "path"),
+    ],
+    ids=["key", "device", "no file"],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(text, options, message, tmp_path):
+    if text:
+        (tmp_path / "bad.yml").write_text(text)
+    done = stimeq("run", "bad.yml", *options, cwd=tmp_path)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    assert message in done.stderr
+    assert not (tmp_path / "outputs").exists()
+
+
+def test_a_dry_run_lists_only_what_is_missing_and_writes_nothing(tiny_batch, tmp_path):
+    (tmp_path / "long.yml").write_text(TINY.replace("'steps': 30", "'steps': 9000000"))
+    before = set(tiny_batch.rglob("*"))
+    output = stimeq("run", tmp_path / "long.yml", "--out", tiny_batch, "--dry-run", "--device", "cpu").stdout
+    assert "1 of 3 cells would run" in output
+    assert "__gpt" in output and "__ffn" not in output
+    assert "in all" in output
+    assert set(tiny_batch.rglob("*")) == before
+
+
+def test_the_total_allows_for_parallel_jobs():
+    assert wall_seconds(pd.Series([10, 100, 20, 30]), jobs=2) == 100
+    assert [in_words(s) for s in (5, 600, 9000, 400_000)] == ["5 s", "10.0 min", "2.5 h", "4.6 days"]
+
+
+def test_a_wheel_carries_the_workbook_and_init_overwrites_nothing(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
+    )
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    mine = tmp_path / "book/params/laptop.yml"
+    mine.parent.mkdir(parents=True)
+    mine.write_text("agents: [probabilistic]\nstructures: OTM\nrelations: reject-only\nnegatives: standard")
+    installed = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+
+    where = "from stimeq_lib import workbook; print(workbook.ROOT)"
+    assert str(tmp_path) in subprocess.check_output(
+        [sys.executable, "-c", where], cwd=tmp_path, env=installed, text=True
+    )
+    assert "Kept 1" in stimeq("init", "book", cwd=tmp_path, env=installed).stdout
+    for name in ("notebooks/00_start.ipynb", "params/smoke.yml", "outputs/reference/laptop/scores.csv"):
+        assert (tmp_path / "book" / name).read_bytes() == (ROOT / name).read_bytes()
+    assert stimeq("run", mine, cwd=tmp_path / "book", env=installed).returncode == 0
+    assert len(pd.read_csv(tmp_path / "book/outputs/laptop/scores.csv")) == 4

@@ -1,0 +1,86 @@
+import re
+import subprocess
+import sys
+
+import nbformat
+import papermill
+import pytest
+
+import stimeq_lib as sq
+from tests.helpers import ROOT
+
+NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/templates/*.ipynb")])
+SIMULATION = ROOT / "notebooks/templates/simulation.ipynb"
+REFERENCE = ROOT / "outputs/reference"
+
+
+def tags(cell):
+    return set(cell.metadata.get("tags", []))
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name)
+def test_committed_executed_small_and_checked(path):
+    notebook = nbformat.read(path, 4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code" and "nbval-skip" not in tags(cell)]
+    assert all(cell.execution_count for cell in code)
+    assert notebook.metadata.kernelspec.name == "python3"
+    assert "widgets" not in notebook.metadata
+    assert path.stat().st_size < 1_000_000
+    assert not re.search(r"/(home|Users|tmp|work|root)/\w+/", path.read_text(encoding="utf-8"))
+
+    compared = [output for cell in code if "nbval-ignore-output" not in tags(cell) for output in cell.outputs]
+    assert not [output for output in compared if output.get("name") == "stderr"]
+    texts = [output.get("text") or output.data["text/plain"] for output in compared]
+    assert any(re.search(r"\d\.\d\d|\d{3}", text) for text in texts), "nbval has no number to compare"
+
+
+@pytest.mark.parametrize(
+    "path", [*NOTEBOOKS, ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_links_lead_somewhere(path):
+    for target in re.findall(r"\]\((?!http)([\w./-]+)[#)]", path.read_text(encoding="utf-8")):
+        assert (path.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("path", ROOT.glob("notebooks/templates/*.ipynb"), ids=lambda path: path.name)
+def test_papermill_sees_every_parameter(path):
+    (cell,) = (cell for cell in nbformat.read(path, 4).cells if "parameters" in tags(cell))
+    assert list(papermill.inspect_notebook(str(path))) == re.findall(r"^(\w+) =", cell.source, re.M)
+
+
+def test_the_template_runs_with_plain_papermill(tmp_path):
+    options = "-p structure mto -p agent ffn -p settings smoke -p seeds 2 -p device cpu".split()  # noqa: SIM905
+    subprocess.run(
+        [sys.executable, "-m", "papermill", SIMULATION, "out.ipynb", *options], cwd=tmp_path, check=True
+    )
+    text = (tmp_path / "out.ipynb").read_text(encoding="utf-8")
+    assert "FFN on MTO, select-reject, biased" in text
+    assert "reduced, 2 seeds" in text
+    assert [path.name for path in tmp_path.iterdir()] == ["out.ipynb"]
+
+
+def test_nbval_fails_when_a_result_changes(tmp_path):
+    notebook = nbformat.read(SIMULATION, 4)
+    (cell,) = (cell for cell in notebook.cells if "score_table" in cell.source)
+    data = cell.outputs[0].data
+    score = re.search(r"symmetry +360 +(0\.\d\d)", data["text/plain"])[1]
+    for kind in data:
+        data[kind] = data[kind].replace(score, f"{float(score) - 0.01:.2f}")
+    nbformat.write(notebook, tmp_path / "changed.ipynb")
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "changed.ipynb"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert re.search(r"\b1 failed, \d+ passed", done.stdout)
+
+
+@pytest.mark.parametrize("record", REFERENCE.glob("*/batch.json"), ids=lambda path: path.parent.name)
+def test_reference_results_are_whole_and_made_by_their_params_file(record):
+    results = sq.Results(record.parent)
+    params = sq.read_params(ROOT / "params" / f"{record.parent.name}.yml")
+    assert (results.params.designs(), results.params.agents) == (params.designs(), params.agents)
+    assert results.missing.empty
+    assert results.scores.to_csv(index=False).split() == (record.parent / "scores.csv").read_text().split()
+
+
+def test_reference_results_are_small():
+    assert sum(path.stat().st_size for path in REFERENCE.rglob("*")) < 10_000_000

@@ -1,0 +1,70 @@
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+
+import stimeq_lib as sq
+from stimeq_lib import views
+from stimeq_lib.batch.results import collate
+from tests.helpers import params_from, results_without_notebooks
+
+BIASED = sq.Design("LS", "select-reject", "biased")
+
+
+def test_the_heatmap_and_bars_draw_the_scores():
+    outcome = sq.run_cell(BIASED, "probabilistic", seeds=3)
+    heatmap, bars = views.pair_heatmap(outcome), views.score_bars(outcome)
+    assert (heatmap.axes[0].images[0].get_array() == sq.pair_accuracy(outcome.pairs).to_numpy()).all()
+    ours, published = (group.datavalues for group in bars.axes[0].containers)
+    assert ours == pytest.approx(outcome.scores.groupby("test", sort=False)["accuracy"].mean().to_numpy())
+    assert published.tolist() == [1, 0.88, 0.95, 0.86]
+    assert "paper size, 3 seeds" in heatmap.get_suptitle()
+    assert "paper size, 3 seeds" in bars.legends[0].texts[0].get_text()
+
+
+def test_the_overview_puts_each_published_score_in_its_place():
+    published = views.overview(sq.Results()).axes[1]
+    row = [label.get_text() for label in published.figure.axes[0].get_yticklabels()].index(
+        "MTO, select-reject, biased"
+    )
+    assert published.images[0].get_array()[row, :6].tolist() == [0.93, 0.23, 1, 0.84, 0.34, 0.93]
+
+
+@pytest.mark.parametrize("sizes", ["classes: 2\nmembers: 2\ncomparisons: 2", "classes: 12\nmembers: 3"])
+def test_other_sizes_are_drawn_and_not_set_beside_the_paper(sizes, tmp_path):
+    text = f"{sizes}\nstructures: OTM\nrelations: select-only\nnegatives: standard\nagents: probabilistic"
+    results = results_without_notebooks(text, tmp_path)
+    (design,) = results.params.designs()
+    outcome = results.outcome(design, "probabilistic")
+    assert len(views.score_bars(outcome).axes[0].containers) == 1
+    assert views.comparison_table(results).data["baseline", "paper"].isna().all()
+    assert "not the paper's" in views.claims_table(results).caption
+    assert f"{design.classes} classes" in outcome.label
+    for figure in (views.overview(results), views.pair_heatmap(outcome), views.relation_matrix(design)):
+        assert figure.png().startswith(b"\x89PNG")
+
+
+def test_a_batch_with_no_runs_shows_every_cell_as_missing(tmp_path):
+    collate(tmp_path, params_from("structures: LS\nagents: [ffn]", tmp_path), {})
+    results = sq.Results(tmp_path)
+    assert len(views.completeness(results).data) == 6
+    assert views.comparison_table(results).data["runs", "mastered"].tolist() == ["missing"] * 6
+    assert views.near_mastery_table(results).data["symmetry", "paper"].tolist() == [0.87]
+    assert np.isnan(views.overview(results).axes[0].images[0].get_array().data).all()
+
+
+def test_users_text_stays_text():
+    text = "<b>$\\oops$</b>"
+    data = pd.DataFrame({text: [text]}, index=pd.Index([text], name=text))
+    assert "<b>" not in views.table(data, text)._repr_html_()
+    assert views.relation_matrix(sq.Design(text, members=2, trained_pairs=["AB"])).png()
+
+
+def test_tables_are_never_abridged():
+    assert len(repr(views.comparison_table(sq.Results())).splitlines()) == 72 + 4
+
+
+def test_drawing_leaves_matplotlib_as_it_was():
+    before = dict(mpl.rcParams)
+    views.structure_graphs().png()
+    assert dict(mpl.rcParams) == before
