@@ -1,6 +1,7 @@
+# All 72 simulations with smaller networks, the same in every condition. docs/agents.md says how they were chosen.
 name: laptop
 agents:
   probabilistic: {}
   ffn: {hidden_units: 512, learning_rate: 0.01, max_epochs: 100}
-  gpt: &small {width: 64, blocks: 4, heads: 4, steps: 3000, learning_rate: 1e-3, log_every: 100}
+  gpt: &small {width: 96, blocks: 2, heads: 6, steps: 3000, learning_rate: 1e-3, log_every: 100}
   bert: *small

@@ -15,6 +15,7 @@ LAYERS = [
     {"simulation"},
     {"batch"},
     {"views"},
+    {"studies"},
     {"cli", "__init__"},
     {"__main__"},
 ]

@@ -1,0 +1,1 @@
+"""The companion studies. Each package holds its own models, analysis and figures."""
