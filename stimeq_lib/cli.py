@@ -6,6 +6,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Annotated
 
+import pandas as pd
 import typer
 
 from stimeq_lib import workbook
@@ -17,6 +18,7 @@ from stimeq_lib.batch.results import Results
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.trials import comparison_columns, make_trials
 from stimeq_lib.spelling import choose
+from stimeq_lib.studies.params import StudyFile, read_study
 
 app = typer.Typer(
     help="Replicate computational models of stimulus equivalence.",
@@ -50,8 +52,20 @@ def run(
         str | None, typer.Option(metavar="ADDRESS", help="Send the jobs to this Dask scheduler.")
     ] = None,
 ) -> None:
-    """Run a notebook per condition and agent, then the summary. Only what is missing is run."""
-    params, device = read_params(params_file), choose("device", DEVICES, device)
+    """Run a notebook per condition and agent, then the summary; or a companion study.
+
+    Only what is missing is run.
+    """
+    device = choose("device", DEVICES, device)
+    if study := read_study(params_file):
+        if scheduler:
+            raise StimeqError(
+                "a companion study is one notebook, run on this machine. Leave out --scheduler."
+            )
+        _run_study(study, out or Path("outputs", study.name), dry_run)
+        return
+
+    params = read_params(params_file)
     folder = out or Path("outputs", params.name)
     if dry_run:
         _list_jobs(params, folder, jobs, device)
@@ -93,6 +107,25 @@ def trials(params_file: ParamsFile) -> None:
         table.assign(**design.condition)[columns].to_csv(
             sys.stdout, index=False, header=i == 0, lineterminator="\n"
         )
+
+
+def _run_study(study: StudyFile, folder: Path, dry_run: bool) -> None:
+    from stimeq_lib.batch.kernel import NotebookError
+    from stimeq_lib.studies.runner import is_done, run_study
+
+    if dry_run:
+        state = "is done already in" if is_done(study, folder) else "would run, as one notebook, into"
+        print(f"The params are sound. The {study.study} study {state} {folder}.")
+        return
+    try:
+        run_study(study, folder)
+    except NotebookError as error:
+        print(f"The notebook failed: {error}. See {folder / 'failed.ipynb'}.", file=sys.stderr)
+        raise typer.Exit(1) from None
+    print("\nClaims:")
+    for row in pd.read_csv(folder / "claims.csv").itertuples():
+        print(f"  {row.verdict:<14}  {row.claim}")
+    print(f"\nSummary: {folder / 'summary.html'}")
 
 
 def _list_jobs(params: Params, folder: Path, jobs: int | None, device: str) -> None:

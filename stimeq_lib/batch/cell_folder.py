@@ -6,12 +6,8 @@ may be killed at any point.
 """
 
 import json
-import platform
 import shutil
 from collections.abc import Iterator
-from functools import cache
-from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +19,8 @@ import pyarrow.parquet as pq
 
 from stimeq_lib.analysis.scores import score_pairs
 from stimeq_lib.batch.cell import Cell
-from stimeq_lib.batch.formats import DamagedRecordError, encode_record, read_record
+from stimeq_lib.batch.folders import unused_number
+from stimeq_lib.batch.formats import DamagedRecordError, encode_record, package_versions, read_record
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import replace_files, replacing
 from stimeq_lib.mts.responses import record_responses
@@ -78,7 +75,7 @@ class CellFolder:
         if home == self.path:
             return None
         if self.path.exists() and any(self.path.iterdir()):
-            moved_to = next(path for n in count(1) if not (path := self._superseded / str(n)).exists())
+            moved_to = unused_number(self._superseded)
             moved_to.parent.mkdir(parents=True, exist_ok=True)
             self.path.rename(moved_to)
         if home is None:
@@ -97,7 +94,7 @@ class CellFolder:
             "trained_for": int(training.steps[-1]) if len(training.steps) else 0,
             "seconds": round(run.seconds, 3),
             "device": run.device,
-            "versions": _versions(),
+            "versions": package_versions(),
         }
         with replacing(self.unfinished / f"seed-{run.seed}.npz") as file:
             np.savez(
@@ -192,9 +189,3 @@ class CellFolder:
 
 def _journal(unfinished: Path) -> dict[int, Path]:
     return {int(path.stem.removeprefix("seed-")): path for path in unfinished.glob("seed-*.npz")}
-
-
-@cache
-def _versions() -> dict[str, str]:
-    packages = {package: version(package) for package in ("stimeq", "numpy", "numba", "torch")}
-    return packages | {"python": platform.python_version(), "machine": platform.machine()}

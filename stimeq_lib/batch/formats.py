@@ -1,6 +1,9 @@
 """The JSON records of a results folder, and their format version."""
 
 import json
+import platform
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +23,17 @@ def encode_record(record: dict[str, Any]) -> bytes:
 def read_record(path: Path) -> dict[str, Any]:
     try:
         record = json.loads(path.read_bytes())
-        version = int(record.pop("format_version"))
+        written_in = int(record.pop("format_version"))
     except (ValueError, KeyError, TypeError, AttributeError):
         raise DamagedRecordError(f"{path} is damaged. Run its batch again to rebuild it.") from None
-    if version > FORMAT_VERSION:
+    if written_in > FORMAT_VERSION:
         raise StimeqError(
-            f"{path} was written by a newer stimeq (format {version}). Upgrade stimeq to use it."
+            f"{path} was written by a newer stimeq (format {written_in}). Upgrade stimeq to use it."
         )
     return record
+
+
+@cache
+def package_versions() -> dict[str, str]:
+    packages = {package: version(package) for package in ("stimeq", "numpy", "numba", "torch")}
+    return packages | {"python": platform.python_version(), "machine": platform.machine()}

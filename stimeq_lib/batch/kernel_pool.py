@@ -1,9 +1,11 @@
 """Run notebooks side by side on warm kernels, and leave none behind."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from stimeq_lib import workbook
 from stimeq_lib.batch.cell import Cell
@@ -44,6 +46,13 @@ class KernelPool:
             parameters = {"folder": ".", "figures_folder": "figures"}
             template = workbook.TEMPLATES / "summary.ipynb"
             kernel.execute(template, parameters, results / "summary.ipynb", results / FAILED_NOTEBOOK)
+
+    def run_study(self, template: str, params: dict[str, Any], output: Path, on_failure: Path) -> None:
+        """Execute a companion study's notebook. It reports no progress, so it has no deadline."""
+        with self._borrow(time.monotonic) as kernel:
+            kernel.execute(
+                workbook.TEMPLATES / template, {"params": params, "folder": "."}, output, on_failure
+            )
 
     def close(self) -> None:
         """End every kernel. Threads with a notebook under way get a `NotebookError`."""

@@ -18,7 +18,7 @@ from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import LIMITS, NEGATIVES, RELATIONS, STRUCTURES, Design
 from stimeq_lib.settings import Count, SettingError, respell_keys, under
 from stimeq_lib.simulation import agent_settings, seed_list
-from stimeq_lib.spelling import choose
+from stimeq_lib.spelling import choose, plain
 
 FACTORS = {
     "structures": ("structure", tuple(STRUCTURES)),
@@ -81,6 +81,8 @@ def read_params(path: str | PathLike[str]) -> Params:
     file = YamlFile(Path(path))
     if not isinstance(file.content, dict):
         raise file.error([], "should hold lines of `key: value`, such as `agents: [probabilistic]`.")
+    if "study" in map(plain, file.content):
+        raise file.error(["study"], "a companion study has no matching-to-sample trials. Use `stimeq run`.")
     try:
         given = respell_keys(file.content, [field.name for field in fields(Params)])
         return Params.checked({"name": file.path.stem} | given)
@@ -109,7 +111,7 @@ def _read(key: str, value: Any) -> Any:
         )
     if key == "test_negatives":
         return choose("negatives", NEGATIVES, value)
-    return _folder_name(value)
+    return folder_name(value)
 
 
 def _whole(value: Any) -> int:
@@ -143,7 +145,7 @@ def _agents(value: Any) -> dict[str, AgentSettings]:
     return agents
 
 
-def _folder_name(value: Any) -> str:
+def folder_name(value: Any) -> str:
     if not isinstance(value, str) or not re.fullmatch(
         r'[^.\x00-\x1f/\\:*?"<>|][^\x00-\x1f/\\:*?"<>|]{0,79}', value
     ):

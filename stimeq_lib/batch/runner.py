@@ -7,7 +7,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from stimeq_lib.agents import AGENTS
@@ -16,6 +15,7 @@ from stimeq_lib.batch import machine
 from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.cell_folder import CellFolder
 from stimeq_lib.batch.estimate import effort
+from stimeq_lib.batch.folders import sole_use_of
 from stimeq_lib.batch.html_page import html_page
 from stimeq_lib.batch.kernel import NotebookError
 from stimeq_lib.batch.kernel_pool import KernelPool
@@ -34,7 +34,9 @@ def run_batch(
 ) -> dict[str, str]:
     """Bring a results folder up to date, and return why each notebook that failed did so."""
     with ExitStack() as stack:
-        stack.enter_context(_sole_use_of(folder))
+        _refuse_other_results(folder)
+        stack.enter_context(sole_use_of(folder))
+        (folder / "runs").mkdir(exist_ok=True)
         pending = pending_cells(params, folder)
         print(f"{len(params.cells()) - len(pending)} of {len(params.cells())} cells are done already.")
         if scheduler is None:
@@ -56,7 +58,8 @@ def run_batch(
         if not all((folder / name).exists() for name in SUMMARIES):
             print("Writing the summary.")
             try:
-                pool.run_summary(folder)
+                with notebook_threads(pool, 1) as thread:
+                    thread.submit(pool.run_summary, folder).result()
             except NotebookError as error:
                 return failures | {"summary": str(error)}
             replace_files(
@@ -76,13 +79,24 @@ def local_device(cells: list[Cell], request: str) -> str:
 
 
 @contextmanager
-def _local(pool: KernelPool, jobs: int, folder: Path, device: str) -> Iterator[Submit]:
+def notebook_threads(pool: KernelPool, jobs: int) -> Iterator[ThreadPoolExecutor]:
+    """papermill never runs on the main thread, where it would take Ctrl-C for itself."""
     with ThreadPoolExecutor(jobs) as threads:
         try:
-            yield lambda cell: threads.submit(pool.run_cell, folder, cell, device)
+            yield threads
         except BaseException:
             pool.close()  # the threads end with their kernels
             raise
+
+
+def redraw_seconds() -> float:
+    return 0.2 if sys.stderr.isatty() else 30  # a log file needs few lines
+
+
+@contextmanager
+def _local(pool: KernelPool, jobs: int, folder: Path, device: str) -> Iterator[Submit]:
+    with notebook_threads(pool, jobs) as threads:
+        yield lambda cell: threads.submit(pool.run_cell, folder, cell, device)
 
 
 @contextmanager
@@ -93,8 +107,7 @@ def _cluster(scheduler: str, folder: Path, device: str) -> Iterator[Submit]:
         yield cluster.submit
 
 
-@contextmanager
-def _sole_use_of(folder: Path) -> Iterator[None]:
+def _refuse_other_results(folder: Path) -> None:
     ours = (folder / "runs").is_dir() and (folder / RECORD).exists()
     for name in ("scores.csv", "pairs.parquet", *SUMMARIES):
         if not ours and (folder / name).exists():
@@ -102,15 +115,6 @@ def _sole_use_of(folder: Path) -> Iterator[None]:
                 f"{folder} holds a {name} without the runs that it came from, so it could not be rebuilt. "
                 "Choose another folder with --out, or move that file away."
             )
-    (folder / "runs").mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise StimeqError(
-            f"another `stimeq run` is using {folder}. Wait for it, or choose another folder with --out."
-        ) from None
-    with held:
-        yield
 
 
 def _claim(cells: list[Cell], folder: Path) -> None:
@@ -128,10 +132,9 @@ def _run_cells(cells: list[Cell], folder: Path, submit: Submit, failures: dict[s
     efforts = {store: effort(store.cell, len(store.missing_seeds())) for store in stores}
     # The longest go first, so that no core waits for a straggler at the end.
     waiting = {store: submit(store.cell) for store in sorted(stores, key=efforts.__getitem__, reverse=True)}
-    redraw = 0.2 if sys.stderr.isatty() else 30  # a log file needs few lines
     total = sum(efforts.values())
     with tqdm(
-        total=total, bar_format=BAR, smoothing=0, mininterval=redraw, miniters=0, disable=not cells
+        total=total, bar_format=BAR, smoothing=0, mininterval=redraw_seconds(), miniters=0, disable=not cells
     ) as bar:
         while waiting:
             time.sleep(0.2)

@@ -1,0 +1,61 @@
+"""A params file that names a companion study."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from stimeq_lib.batch.params import folder_name
+from stimeq_lib.batch.yaml_file import YamlFile
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.settings import SettingError, under
+from stimeq_lib.spelling import choose, plain
+from stimeq_lib.studies.study import StudyParams
+
+STUDIES = ("rule-plus-exception", "stimulus-control")
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    """A checked params file. The user's files in `params` are relative to the working directory."""
+
+    study: str
+    name: str
+    params: StudyParams
+
+    @property
+    def inputs(self) -> dict[str, Path]:
+        """The user's files, by the key that names each."""
+        return {key: Path(path) for key in self.params.input_files if (path := getattr(self.params, key))}
+
+
+def read_study(path: Path) -> StudyFile | None:
+    """Read and check a params file, or return None if it has no `study` key."""
+    file = YamlFile(path)
+    given: dict[str, Any] = file.content if isinstance(file.content, dict) else {}
+    typed = {plain(key): key for key in given}
+    if "study" not in typed:
+        return None
+    try:
+        with under("study"):
+            study = choose("study", STUDIES, given.pop(typed["study"]))
+        with under("name"):
+            name = folder_name(given.pop(typed["name"]) if "name" in typed else path.stem)
+        kind: type[StudyParams] = import_module(f"stimeq_lib.studies.{study.replace('-', '_')}").Params
+        for key in kind.input_files:
+            if value := given.get(typed.get(plain(key), "")):
+                with under(key):
+                    given[typed[plain(key)]] = _beside(path, value)
+        params = kind.checked(given)
+    except SettingError as error:
+        raise file.error(error.keys, error.cause) from None
+    params.check_inputs()
+    return StudyFile(study, name, params)
+
+
+def _beside(params_file: Path, name: Any) -> str:
+    if not isinstance(name, str):
+        raise StimeqError("should be the path of one file.")
+    if not (path := params_file.parent / Path(name).expanduser()).is_file():
+        raise StimeqError(f"there is no file {path}. Give its full path, or its path from the params file.")
+    return str(path)
