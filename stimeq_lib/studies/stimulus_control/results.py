@@ -1,0 +1,95 @@
+"""The whole study, run, as tidy tables."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from stimeq_lib.files import replace_files
+from stimeq_lib.studies.stimulus_control.claims import judge_claims
+from stimeq_lib.studies.stimulus_control.experiments import Experiments, Group
+from stimeq_lib.studies.stimulus_control.gradient import Gradient
+from stimeq_lib.studies.stimulus_control.params import Params
+
+GROUP = ["procedure", "experiment", "offset", "positive_intensity", "negative_intensity"]
+
+
+class Results:
+    """Every experiment under each procedure, and the verdicts on them."""
+
+    def __init__(self, params: Params) -> None:
+        self.params = params
+        self.by_procedure = {procedure: Experiments(params, procedure) for procedure in params.procedures}
+        self.claims = judge_claims(self.by_procedure)
+
+    def __repr__(self) -> str:
+        learned = self.networks["learned"]
+        return (
+            f"Trained at {self.params.label}. {learned.sum()} of {len(learned)} trainings met the criterion."
+        )
+
+    @cached_property
+    def networks(self) -> pd.DataFrame:
+        """A row for each network in each group."""
+        return pd.concat(
+            (pd.DataFrame(key | _measures(group)) for key, group in self._groups()), ignore_index=True
+        )
+
+    @cached_property
+    def gradients(self) -> pd.DataFrame:
+        """A row for each test stimulus of each group: the networks' mean response, and its spread."""
+        tables = []
+        for key, group in self._groups():
+            if key["experiment"] in ("basic", "peak shift"):
+                tables.append(key | _summary("translation", group.translation_test))
+            if key["experiment"] != "peak shift":
+                tables.append(key | _summary("intensity", group.intensity_test))
+        return pd.concat(map(pd.DataFrame, tables), ignore_index=True)
+
+    def save(self, folder: str | PathLike[str] | None) -> None:
+        """Write `claims.csv`, `networks.csv` and `gradients.csv`. With no folder, write nothing."""
+        if not folder:
+            return
+        claims = self.claims.reset_index().rename(columns={"statement": "claim"})
+        claims["claim"] = [f"{c.id} ({c.basis}), by {c.procedure}: {c.claim}" for c in claims.itertuples()]
+        contents = {
+            "claims.csv": self._csv(claims).encode("utf-8-sig"),  # so that Excel reads the sign of S−
+            "networks.csv": self._csv(self.networks).encode(),
+            "gradients.csv": self._csv(self.gradients.round(4)).encode(),
+        }
+        replace_files({Path(folder, name): content for name, content in contents.items()})
+
+    def _csv(self, table: pd.DataFrame) -> str:
+        labelled = table.assign(sizes="stand-in", seeds=len(self.params.seeds))
+        return labelled.to_csv(index=False, float_format="%.5g", lineterminator="\n")
+
+    def _groups(self) -> Iterator[tuple[dict[str, Any], Group]]:
+        for procedure, experiments in self.by_procedure.items():
+            for experiment, group in experiments:
+                key = procedure, experiment, group.offset, group.positive.intensity, group.negative.intensity
+                yield dict(zip(GROUP, key, strict=True)), group
+
+
+def replicate(params: Params | None = None) -> Results:
+    """Run every experiment with each procedure, and judge the claims."""
+    return Results(params or Params())
+
+
+def _measures(group: Group) -> dict[str, Any]:
+    return {
+        "seed": group.params.seeds,
+        "learned": group.learned,
+        "passes": group.passes,
+        "error": [network.error for network in group.networks],
+        "peak": group.translation_test.peak,
+        "height": group.translation_test.height,
+        "steepness": group.intensity_test.steepness,
+    }
+
+
+def _summary(test: str, gradient: Gradient) -> dict[str, Any]:
+    low, high = gradient.band()
+    return {"test": test, "level": gradient.levels, "mean": gradient.mean(), "p10": low, "p90": high}
