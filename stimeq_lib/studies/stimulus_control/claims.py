@@ -19,7 +19,7 @@ RATIO_MARGIN = np.log(1.05)  # slopes and passes are compared as logarithms
 AGREEMENT = 0.75  # the share of networks in which a claim must hold
 
 PAPER = "claim of the 1998 paper"
-REVIEW = "our check, from Ghirlanda & Enquist (2003)"
+REVIEW = "our check, from the 2003 review"
 UNSOURCED = "our check, unsourced"
 
 
@@ -73,8 +73,13 @@ def _single_peak(experiments: Experiments) -> Finding:
 def _shift_is_away(experiments: Experiments) -> Finding:
     groups = experiments.peak_shift
     shifts = _across(groups, lambda group: group.shift)
+    peaked = _across(groups, lambda group: group.translation_test.peaked)
     return Finding(
-        groups, _throughout(shifts > SHIFT_MARGIN), _at_offsets("shift away from S−", groups), shifts, 1
+        groups,
+        _throughout(peaked & (shifts > SHIFT_MARGIN)),
+        _at_offsets("shift away from S−", groups),
+        shifts,
+        1,
     )
 
 

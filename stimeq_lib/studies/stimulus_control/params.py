@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from numbers import Number
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter
@@ -45,7 +46,7 @@ def _procedures(value: Any) -> list[Procedure]:
 def _seeds(value: Any) -> Iterable[Any]:
     """A count stands for the seeds from 0."""
     seeds: Any = _listed(value)
-    if len(seeds) == 1 and (isinstance(value, str) or not isinstance(value, Iterable)):
+    if isinstance(value, Number | str) and seeds == [value]:
         seeds = range(TypeAdapter(Count).validate_python(value))
     if not seeds or seeds[MAX_SEEDS:]:
         raise ValueError(f"should be a count from 1 to {MAX_SEEDS}, or a list of at most that many seeds")
@@ -145,7 +146,10 @@ class Params(StudyParams):
                 self.positive_target > self.negative_target,
                 f"be above negative_target ({self.negative_target:g})",
             ),
-            "reversal_intensities": (len(self.reversal_intensities) == 2, "be two values, as in [0.4, 0.7]"),
+            "reversal_intensities": (
+                len(self.reversal_intensities) == 2 and self.reversal_intensities[0] > 0,
+                "be two values above 0, as in [0.4, 0.7]",
+            ),
             "negative_intensities": (
                 self.negative_intensities[-1] < self.intensity,
                 f"all be below intensity ({self.intensity:g})",
