@@ -80,7 +80,7 @@ def describe(group: Group) -> str:
         )
     text = repr(group)
     if not group.learned.all():
-        text += f" The others were stopped after {limit}, and are in the figure too."
+        text += f" Those that did not were stopped after {limit}, and are in the figure."
     gradient = group.translation_test
     if gradient.peaked.mean() <= 0.5:
         return f"{text} Most have no peak within the translation test."

@@ -1,7 +1,7 @@
 """The study's figures. A line is the mean of the networks, and its band holds the middle 80% of them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib as mpl
 import numpy as np
@@ -61,7 +61,7 @@ def basic(results: Results) -> Plate:
     _trained(by_position, params, params.position)
     by_intensity.set(title="Intensity test", ylabel="response")
     by_position.set(title="Translation test")
-    by_intensity.legend(loc="lower right")
+    _legend(by_intensity, "lower right")
     return plate
 
 
@@ -85,7 +85,7 @@ def peak_shift(results: Results) -> Plate:
             )
         _trained(gradients, params, params.position)
         gradients.set(title=procedure.capitalize(), ylabel="response")
-        gradients.legend(loc="upper right", handlelength=1.4, borderaxespad=0)
+        _legend(gradients, "upper right")
 
         offsets = list(params.offsets)
         _each_network(shifts, offsets, [group.shift for group in groups], colors)
@@ -116,7 +116,7 @@ def intensity(results: Results) -> Plate:
             steepness.plot(weaker, params.negative_target, "v", color=color, mec="white", zorder=3)
         _trained(steepness, params, params.intensity, rising=True)
         steepness.set(title="I3: a nearer S−")
-        steepness.legend(loc="lower right", handlelength=1, borderaxespad=0)
+        _legend(steepness, "lower right")
 
         groups = experiments.speed
         _each_network(speed, params.positive_intensities, [g.passes for g in groups], [BLUE] * len(groups))
@@ -137,7 +137,7 @@ def discrimination(group: Group) -> Plate:
     for activity, (label, color, linestyle) in zip(group.stimuli, lines, strict=False):
         shown.plot(activity, color=color, linestyle=linestyle, label=label)
     shown.set(title="Training stimuli", xlabel="input", ylabel="activity", ylim=(-0.02, 1.02))
-    shown.legend(loc="upper left", handlelength=1.4, borderaxespad=0)
+    _legend(shown, "upper left")
 
     for stage, label, *line in [(group.control, "stage 1", GREY, "--"), (group, "stage 2", BLUE, "-")]:
         if stage:
@@ -151,7 +151,7 @@ def discrimination(group: Group) -> Plate:
     by_position.set(title="Translation test", ylabel="response")
     by_intensity.set(title="Intensity test")
     if group.control:
-        by_position.legend(loc="upper right", handlelength=1.4, borderaxespad=0)
+        _legend(by_position, "upper right")
     return plate
 
 
@@ -175,6 +175,12 @@ def _noted(label: str, *groups: Group) -> str:
     """A label that owns up to any networks that did not learn."""
     missed = sum((~group.learned).sum() for group in groups)
     return f"{label} ({missed} did not learn)" if missed else label
+
+
+def _legend(axes: Axes, corner: Literal["upper left", "upper right", "lower right"]) -> None:
+    """On a veil of white, since a long one has to cover some lines."""
+    veil: dict[str, Any] = {"frameon": True, "edgecolor": "none", "framealpha": 0.75, "borderpad": 0.2}
+    axes.legend(loc=corner, handlelength=1.4, labelspacing=0.25, borderaxespad=0.2, fontsize=7, **veil)
 
 
 def _shades(groups: Sequence[Group]) -> list[Any]:
