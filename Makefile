@@ -30,11 +30,11 @@ notebooks: $(READY)  ## Execute the notebooks in place, after a change that alte
 		--ExecutePreprocessor.record_timing=False notebooks/*.ipynb notebooks/templates/*.ipynb
 
 reference: $(READY)  ## Make outputs/$(NAME) a reference result, without its runs
-	@test -f "outputs/$(NAME)/scores.csv" || { echo "Name a finished batch: make reference NAME=laptop"; exit 2; }
+	@test -f "outputs/$(NAME)/summary.html" || { echo "Name a finished batch: make reference NAME=laptop"; exit 2; }
 	rm -rf "outputs/reference/$(NAME)"
 	mkdir -p "outputs/reference/$(NAME)"
-	cd "outputs/$(NAME)" && cp -R batch.json pairs.parquet scores.csv \
-		$(if $(filter laptop,$(NAME)),summary.ipynb summary.html figures) "../reference/$(NAME)"
+	cd "outputs/$(NAME)" && for file in *.json *.csv *.parquet $(if $(filter laptop,$(NAME)),summary.* figures); \
+		do test ! -e "$$file" || cp -R "$$file" "../reference/$(NAME)"; done
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "stimeq needs Python 3.11 or later: make PYTHON=python3.12")'

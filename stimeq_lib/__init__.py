@@ -1,11 +1,15 @@
 """The library behind the stimeq workbook.
 
-Its public interface is the names in `__all__`, here and in `stimeq_lib.views`.
+Its public interface is the names in `__all__`, here, in `stimeq_lib.views` and in each package
+under `stimeq_lib.studies`.
 """
 
+from stimeq_lib.analysis.audit import audit, audit_trials
+from stimeq_lib.analysis.breakdown import break_down, describe_pairs
 from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.analysis.published import published_scores
 from stimeq_lib.analysis.scores import mean_scores, pair_accuracy, score_pairs, score_tests
+from stimeq_lib.analysis.spread import against_exclusion, against_published, seed_spread
 from stimeq_lib.batch.outcome import run_cell
 from stimeq_lib.batch.params import preset, read_params
 from stimeq_lib.batch.results import Results, paper_size_results
@@ -18,8 +22,14 @@ __all__ = [
     "Design",
     "Results",
     "StimeqError",
+    "against_exclusion",
+    "against_published",
     "agent_settings",
+    "audit",
+    "audit_trials",
+    "break_down",
     "conditions",
+    "describe_pairs",
     "example_trials",
     "judge_claims",
     "make_trials",
@@ -32,6 +42,7 @@ __all__ = [
     "run_cell",
     "score_pairs",
     "score_tests",
+    "seed_spread",
     "simulate",
     "simulate_seeds",
     "trained_relations",

@@ -2,7 +2,9 @@
 
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from textwrap import fill, indent
 from types import FrameType
 from typing import Annotated
 
@@ -11,12 +13,15 @@ import typer
 
 from stimeq_lib import workbook
 from stimeq_lib.agents.devices import DEVICES
+from stimeq_lib.analysis.audit import audit as audit_design
+from stimeq_lib.analysis.audit import audit_trials
 from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.batch import machine
-from stimeq_lib.batch.params import Params, read_params
+from stimeq_lib.batch.params import Params, read_designs, read_params
 from stimeq_lib.batch.results import Results
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.trials import comparison_columns, make_trials
+from stimeq_lib.mts.design import Design
+from stimeq_lib.mts.trials import make_trials
 from stimeq_lib.spelling import choose
 from stimeq_lib.studies.params import StudyFile, read_study
 
@@ -52,16 +57,14 @@ def run(
         str | None, typer.Option(metavar="ADDRESS", help="Send the jobs to this Dask scheduler.")
     ] = None,
 ) -> None:
-    """Run a notebook per condition and agent, then the summary; or a companion study.
+    """Run a notebook per condition and agent, then the summary; or a study's one notebook.
 
     Only what is missing is run.
     """
     device = choose("device", DEVICES, device)
     if study := read_study(params_file):
         if scheduler:
-            raise StimeqError(
-                "a companion study is one notebook, run on this machine. Leave out --scheduler."
-            )
+            raise StimeqError("a study is one notebook, run on this machine. Leave out --scheduler.")
         _run_study(study, out or Path("outputs", study.name), dry_run)
         return
 
@@ -101,12 +104,35 @@ def init(directory: Annotated[Path, typer.Argument(metavar="DIR", help="Created 
 @app.command()
 def trials(params_file: ParamsFile) -> None:
     """Print every trial of every condition as CSV. `correct` names the correct comparison."""
-    for i, design in enumerate(read_params(params_file).designs()):
-        table = make_trials(design)
-        columns = [*design.condition, "test", "sample", *comparison_columns(table), "correct"]
-        table.assign(**design.condition)[columns].to_csv(
-            sys.stdout, index=False, header=i == 0, lineterminator="\n"
-        )
+    _print_trials(read_designs(params_file), make_trials)
+
+
+@app.command()
+def audit(
+    params_file: ParamsFile,
+    each_trial: Annotated[
+        bool, typer.Option("--trials", help="Print CSV: each shortcut's chance on every test trial.")
+    ] = False,
+) -> None:
+    """Say which tests can be passed without equivalence, and how. Nothing is trained."""
+    designs = read_designs(params_file)
+    if each_trial:
+        _print_trials(designs, audit_trials)
+        return
+    print("Exact scores of each shortcut. `solved` is the share of trials that one passes without guessing.")
+    for design in designs:
+        table = audit_design(design).rename_axis(None)
+        print("\n" + ", ".join([design.label, *design.departures]))
+        print(indent(table.drop(columns="verdict").to_string(float_format="{:.2f}".format), "  "))
+        for verdict in table["verdict"]:
+            print(fill(verdict, 100, initial_indent="  - ", subsequent_indent="    "))
+
+
+def _print_trials(designs: list[Design], trials_of: Callable[[Design], pd.DataFrame]) -> None:
+    for i, design in enumerate(designs):
+        table = trials_of(design).drop(columns=["sample_member", "comparison_member"])
+        table = table.assign(**design.condition)[[*design.condition, *table.columns]]
+        table.to_csv(sys.stdout, index=False, header=i == 0, lineterminator="\n")
 
 
 def _run_study(study: StudyFile, folder: Path, dry_run: bool) -> None:
@@ -122,9 +148,10 @@ def _run_study(study: StudyFile, folder: Path, dry_run: bool) -> None:
     except NotebookError as error:
         print(f"The notebook failed: {error}. See {folder / 'failed.ipynb'}.", file=sys.stderr)
         raise typer.Exit(1) from None
-    print("\nClaims:")
-    for row in pd.read_csv(folder / "claims.csv").itertuples():
-        print(f"  {row.verdict:<14}  {row.claim}")
+    if (folder / "claims.csv").exists():
+        print("\nClaims:")
+        for row in pd.read_csv(folder / "claims.csv").itertuples():
+            print(f"  {row.verdict:<14}  {row.claim}")
     print(f"\nSummary: {folder / 'summary.html'}")
 
 

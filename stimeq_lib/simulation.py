@@ -20,7 +20,7 @@ from stimeq_lib.checkpoints import Checkpoints
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.responses import record_responses
-from stimeq_lib.mts.trials import comparison_columns, make_trials
+from stimeq_lib.mts.trials import make_trials, stimulus_numbers
 from stimeq_lib.spelling import choose
 
 GivenSettings = AgentSettings | Mapping[str, Any] | None
@@ -136,6 +136,7 @@ class Subject:
     lesson: Lesson
     trials: np.ndarray  # baseline, then the tests mixed together, in this agent's ids
     order: np.ndarray  # the row of the design's trials that each of them is
+    ids: np.ndarray  # this agent's id for each of the design's stimuli
 
 
 class Cohort:
@@ -153,11 +154,8 @@ class Cohort:
         self.trials = make_trials(design)
         self.n_stimuli = len(design.stimuli)
         self.n_baseline = design.trial_counts["baseline"]
-        columns = ["sample", *comparison_columns(self.trials)]
-        self.shown = np.column_stack([self.trials[column].cat.codes for column in columns]).astype(np.intp)
-        self.answers = (self.shown[:, 1:] == self.trials["correct"].cat.codes.to_numpy()[:, None]).argmax(
-            axis=1
-        )
+        shown, self.answers = stimulus_numbers(self.trials)
+        self.shown = shown.astype(np.intp)
         # Conditions draw independently, as the paper's did. How they are tested does not alter training.
         self._stream = zlib.crc32(
             repr((design.pairs["baseline"], design.relation, design.negatives)).encode()
@@ -170,7 +168,7 @@ class Cohort:
         ids, n = rng.permutation(self.n_stimuli), self.n_baseline
         order = np.concatenate([rng.permutation(n), n + rng.permutation(len(self.shown) - n)])
         trials = ids.take(self.shown.take(order, axis=0))
-        return Subject(agent, Lesson(trials[:n].copy(), self.answers.take(order[:n])), trials, order)
+        return Subject(agent, Lesson(trials[:n].copy(), self.answers.take(order[:n])), trials, order, ids)
 
     def test(self, subject: Subject) -> np.ndarray:
         """The position chosen on every trial, baseline included, in the order of `trials`."""

@@ -5,9 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from hypothesis import assume
+from hypothesis import strategies as st
 
 import stimeq_lib as sq
 from stimeq_lib.batch.results import collate
+from stimeq_lib.mts.design import NEGATIVES, RELATIONS, STRUCTURES
 
 ROOT = Path(__file__).parents[1]
 STIMEQ = [sys.executable, "-m", "stimeq_lib"]
@@ -23,6 +26,15 @@ agents:
   ffn: {TINY_FFN}
   gpt: {TINY_GPT}
 """
+
+
+@st.composite
+def designs(draw):
+    classes = draw(st.integers(2, 12))
+    levels = [draw(st.sampled_from(list(factor))) for factor in (STRUCTURES, RELATIONS, NEGATIVES)]
+    design = sq.Design(*levels, classes, draw(st.integers(2, 4)), draw(st.integers(2, min(classes, 4))))
+    assume(sum(design.trial_counts.values()) < 100_000)
+    return design
 
 
 def stimeq(*arguments, **options):

@@ -21,6 +21,14 @@ def test_trials_as_csv():
     assert " ".join(trials.iloc[0]) == "LS select-reject standard baseline A1 B1 B2 B3 B1"
 
 
+def test_an_audit_needs_no_agents(tmp_path):
+    (tmp_path / "plan.yml").write_text("Structures: ls\nrelations: Select_Reject\nnegatives: biased")
+    assert "87% of transitivity trials can be passed" in stimeq("audit", tmp_path / "plan.yml").stdout
+    trials = pd.read_csv(io.StringIO(stimeq("audit", tmp_path / "plan.yml", "--trials").stdout))
+    assert len(trials) == 2232
+    assert set(trials.query("exclusion < 1")["sample"]) == {"F1", "F2", "F3", "F4"}
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [

@@ -7,6 +7,8 @@ import papermill
 import pytest
 
 import stimeq_lib as sq
+from stimeq_lib.batch.formats import read_record
+from stimeq_lib.studies.params import read_study
 from tests.helpers import ROOT
 
 NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/templates/*.ipynb")])
@@ -42,7 +44,7 @@ def test_links_lead_somewhere(path):
         assert (path.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("path", ROOT.glob("notebooks/templates/*.ipynb"), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/templates/*.ipynb")), ids=lambda path: path.name)
 def test_papermill_sees_every_parameter(path):
     (cell,) = (cell for cell in nbformat.read(path, 4).cells if "parameters" in tags(cell))
     assert list(papermill.inspect_notebook(str(path))) == re.findall(r"^(\w+) =", cell.source, re.M)
@@ -73,13 +75,20 @@ def test_nbval_fails_when_a_result_changes(tmp_path):
     assert re.search(r"\b1 failed, \d+ passed", done.stdout)
 
 
-@pytest.mark.parametrize("record", REFERENCE.glob("*/batch.json"), ids=lambda path: path.parent.name)
+@pytest.mark.parametrize("record", sorted(REFERENCE.glob("*/batch.json")), ids=lambda path: path.parent.name)
 def test_reference_results_are_whole_and_made_by_their_params_file(record):
     results = sq.Results(record.parent)
-    params = sq.read_params(ROOT / "params" / f"{record.parent.name}.yml")
-    assert (results.params.designs(), results.params.agents) == (params.designs(), params.agents)
+    (path,) = ROOT.glob(f"params/**/{record.parent.name}.yml")
+    assert results.params == sq.read_params(path)
     assert results.missing.empty
     assert results.scores.to_csv(index=False).split() == (record.parent / "scores.csv").read_text().split()
+
+
+@pytest.mark.parametrize("record", sorted(REFERENCE.glob("*/study.json")), ids=lambda path: path.parent.name)
+def test_reference_studies_were_made_by_their_params_file(record):
+    (path,) = ROOT.glob(f"params/**/{record.parent.name}.yml")
+    params = read_study(path).params
+    assert params.checked(read_record(record)["params"]) == params
 
 
 def test_reference_results_are_small():

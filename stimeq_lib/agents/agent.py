@@ -77,6 +77,10 @@ class Agent(ABC):
     def respond(self, trials: np.ndarray) -> np.ndarray:
         """The position chosen on each trial, from 0, or `INVALID`. Nothing is learned."""
 
+    def representations(self) -> dict[str, np.ndarray]:
+        """A vector per stimulus id, for each role that the agent represents: sample, comparison or either."""
+        return {}
+
     def generator(self, *purpose: int) -> np.random.Generator:
         """A generator that depends only on the seed and `purpose`, so no generator state is ever saved."""
         return np.random.Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=purpose)))

@@ -75,6 +75,13 @@ class FFN(Network):
     def respond(self, trials: np.ndarray) -> np.ndarray:
         return self.engine([self.parameters]).outputs(self._active_units(trials)[None])[0].argmax(axis=1)
 
+    def representations(self) -> Arrays:
+        """A stimulus's weights to the hidden layer: as the sample, and as a comparison in any place."""
+        by_stimulus = self.parameters.weights["hidden.weight"].T.reshape(
+            -1, self.n_stimuli, self.settings.hidden_units
+        )
+        return {"sample": by_stimulus[0].copy(), "comparison": np.concatenate(by_stimulus[1:], axis=1)}
+
     @property
     def _n_inputs(self) -> int:
         return (1 + self.n_comparisons) * self.n_stimuli

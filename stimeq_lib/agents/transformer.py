@@ -142,6 +142,10 @@ class Transformer(Network):
         tokens = (logits + self.generator(RESPONSES).gumbel(size=logits.shape)).argmax(axis=1)
         return np.where(tokens >= self.n_stimuli, tokens - self.n_stimuli, INVALID)
 
+    def representations(self) -> Arrays:
+        """A stimulus has one token vector, wherever in the trial it stands."""
+        return {"either": self.parameters.weights["token.weight"][: self.n_stimuli].copy()}
+
 
 class GPT(Transformer):
     """Each token attends only to itself and the tokens before it."""

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -73,8 +74,9 @@ class Kernel:
                 destination = output
             except papermill.PapermillExecutionError as error:
                 raise NotebookError(f"{error.ename}: {error.evalue}") from None
-            except DeadKernelError:
-                raise NotebookError("its kernel died, perhaps for lack of memory") from None
+            except RuntimeError as error:  # nbclient's word for a kernel that died, or never answered
+                cause = "died, perhaps for lack of memory" if self._has_died() else f"failed: {error}"
+                raise NotebookError(f"its kernel {cause}") from None
             finally:
                 if draft.exists() and draft.stat().st_size and not self._killed:
                     replace_files({destination: _without_paths(draft)})
@@ -88,6 +90,9 @@ class Kernel:
     def close(self) -> None:
         self.kill()
         self._stop()
+
+    def _has_died(self) -> bool:
+        return self._manager is None or not self._manager.is_alive()
 
     def _papermill(self, template: Path, parameters: dict[str, Any], draft: Path, folder: Path) -> None:
         manager = self._manager or self._start()
@@ -134,14 +139,18 @@ class Kernel:
         )
 
     def _wipe(self, folder: Path) -> None:
-        reply = self._client.execute_interactive(
-            WIPE.format(folder=str(folder)),
-            silent=True,
-            timeout=START_SECONDS,
-            output_hook=lambda message: None,
-        )
-        if reply["content"]["status"] != "ok":
-            raise NotebookError(f"its kernel could not be reset: {reply['content'].get('evalue')}")
+        request = self._client.execute(WIPE.format(folder=str(folder)), silent=True)
+        for _ in range(START_SECONDS):  # a second at a time, because a dead kernel never replies
+            with suppress(Empty):
+                reply = self._client.get_shell_msg(timeout=1)
+                if reply["parent_header"]["msg_id"] != request:
+                    continue
+                if reply["content"]["status"] == "ok":
+                    return
+                raise NotebookError(f"its kernel could not be reset: {reply['content'].get('evalue')}")
+            if self._has_died():
+                raise DeadKernelError
+        raise NotebookError("its kernel stopped answering")
 
     def _stop(self) -> None:
         if manager := self._manager:

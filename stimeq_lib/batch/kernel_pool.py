@@ -1,5 +1,6 @@
 """Run notebooks side by side on warm kernels, and leave none behind."""
 
+import json
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -28,8 +29,9 @@ class KernelPool:
     def run_cell(self, results: Path, cell: Cell, device: str) -> None:
         """Execute the simulation notebook for one cell."""
         store = CellFolder(results, cell)
-        design = cell.definition()["design"]
-        parameters = {key: value for key, value in design.items() if value is not None} | {
+        design = json.loads(json.dumps(cell.definition()["design"]))  # papermill would make a tuple a string
+        given = {key: value for key, value in design.items() if value is not None}
+        parameters = given | {
             "agent": cell.agent,
             "settings": cell.settings.changes(),
             "seeds": len(cell.seeds) if cell.seeds == tuple(range(len(cell.seeds))) else list(cell.seeds),
@@ -48,7 +50,7 @@ class KernelPool:
             kernel.execute(template, parameters, results / "summary.ipynb", results / FAILED_NOTEBOOK)
 
     def run_study(self, template: str, params: dict[str, Any], output: Path, on_failure: Path) -> None:
-        """Execute a companion study's notebook. It reports no progress, so it has no deadline."""
+        """Execute a study's notebook. It reports no progress, so it has no deadline."""
         with self._borrow(time.monotonic) as kernel:
             kernel.execute(
                 workbook.TEMPLATES / template, {"params": params, "folder": "."}, output, on_failure

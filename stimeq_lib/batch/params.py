@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, fields
 from itertools import product
 from os import PathLike
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any, Self
 
 from pydantic import TypeAdapter, ValidationError
@@ -13,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from stimeq_lib import workbook
 from stimeq_lib.agents import AGENTS, AgentSettings
 from stimeq_lib.batch.cell import Cell
+from stimeq_lib.batch.outcome import size_label
 from stimeq_lib.batch.yaml_file import YamlFile
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import LIMITS, NEGATIVES, RELATIONS, STRUCTURES, Design
@@ -42,6 +44,8 @@ class Params:
     relations: tuple[str, ...] = RELATIONS
     negatives: tuple[str, ...] = NEGATIVES
     test_negatives: str = Design.test_negatives
+    dummy_members: tuple[str, ...] | None = None
+    trials_per_pair: int | None = None
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
@@ -58,7 +62,9 @@ class Params:
 
     def designs(self) -> list[Design]:
         """One design per condition."""
-        sizes = {key: getattr(self, key) for key in (*LIMITS, "test_negatives")}
+        sizes = {
+            key: getattr(self, key) for key in (*LIMITS, "test_negatives", "dummy_members", "trials_per_pair")
+        }
         return [
             Design(*levels, **sizes) for levels in product(self.structures, self.relations, self.negatives)
         ]
@@ -69,23 +75,43 @@ class Params:
             Cell(design, *agent, self.seeds) for design in self.designs() for agent in self.agents.items()
         ]
 
+    def label(self, agent: str | None = None) -> str:
+        """Size and number of seeds, for one agent or for all."""
+        agents: dict[str, list[str]] = {}
+        for name, settings in self.agents.items():
+            if agent in (None, name):
+                agents.setdefault(settings.size, []).append(name)
+        sizes = [
+            size if len(agents) == 1 else f"{size} ({', '.join(names)})" for size, names in agents.items()
+        ]
+        return size_label(" and ".join(sizes), len(self.seeds), self.designs()[0])
+
     def to_dict(self) -> dict[str, Any]:
         """Every key and setting spelt out, in a form that `checked` reads back."""
-        return asdict(self) | {
+        return {key: value for key, value in asdict(self).items() if value is not None} | {
             "agents": {agent: settings.model_dump() for agent, settings in self.agents.items()}
         }
 
 
 def read_params(path: str | PathLike[str]) -> Params:
     """Read and check a params file. Its `name` defaults to the file's."""
-    file = YamlFile(Path(path))
+    return _read_file(Path(path), {})
+
+
+def read_designs(path: str | PathLike[str]) -> list[Design]:
+    """A params file's conditions. For these it need name no agents."""
+    return _read_file(Path(path), {"name": "design", "agents": ["probabilistic"]}).designs()
+
+
+def _read_file(path: Path, defaults: dict[str, Any]) -> Params:
+    file = YamlFile(path)
     if not isinstance(file.content, dict):
         raise file.error([], "should hold lines of `key: value`, such as `agents: [probabilistic]`.")
     if "study" in map(plain, file.content):
-        raise file.error(["study"], "a companion study has no matching-to-sample trials. Use `stimeq run`.")
+        raise file.error(["study"], "a file that names a study is only for `stimeq run`.")
     try:
         given = respell_keys(file.content, [field.name for field in fields(Params)])
-        return Params.checked({"name": file.path.stem} | given)
+        return Params.checked({"name": path.stem} | defaults | given)
     except SettingError as error:
         raise file.error(error.keys, error.cause) from None
 
@@ -103,7 +129,9 @@ def _read(key: str, value: Any) -> Any:
         raise StimeqError("has no value. Give one, or remove the line to use the default.")
     if key in FACTORS:
         return _levels(*FACTORS[key], value)
-    if key in LIMITS:
+    if key == "dummy_members":
+        return _levels("member", ascii_uppercase, value)
+    if key in (*LIMITS, "trials_per_pair"):
         return _whole(value)
     if key == "seeds":
         return tuple(

@@ -14,7 +14,7 @@ from stimeq_lib.analysis.scores import CELL, COUNTS, PAIR, RUN, score_tests
 from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.cell_folder import CellFolder
 from stimeq_lib.batch.formats import DamagedRecordError, encode_record, read_record
-from stimeq_lib.batch.outcome import Outcome, size_label
+from stimeq_lib.batch.outcome import Outcome
 from stimeq_lib.batch.params import Params
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import replace_files
@@ -108,14 +108,7 @@ class Results:
 
     def label(self, agent: str | None = None) -> str:
         """Size and number of seeds, for one agent or for all."""
-        agents: dict[str, list[str]] = {}
-        for name, settings in self.params.agents.items():
-            if agent in (None, name):
-                agents.setdefault(settings.size, []).append(name)
-        sizes = [
-            size if len(agents) == 1 else f"{size} ({', '.join(names)})" for size, names in agents.items()
-        ]
-        return size_label(" and ".join(sizes), len(self.params.seeds), self.params.designs()[0])
+        return self.params.label(agent)
 
 
 def paper_size_results() -> list[Results]:

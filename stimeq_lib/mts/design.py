@@ -39,6 +39,9 @@ class Design:
     Members are lettered from A and classes numbered from 1. Give `trained_pairs`, such as
     `["AB", "AC", "DC"]`, for a structure other than the linear series (LS), many-to-one (MTO)
     and one-to-many (OTM); `structure` is then only its label.
+
+    Two fields make control conditions. `dummy_members` limits select-only and reject-only training to
+    those members. `trials_per_pair` keeps only that many of each baseline pair's trials.
     """
 
     structure: str = "LS"
@@ -49,6 +52,8 @@ class Design:
     comparisons: int = 3
     test_negatives: str = "standard"
     trained_pairs: Sequence[Sequence[str]] | None = None
+    dummy_members: Sequence[str] | None = None
+    trials_per_pair: int | None = None
 
     def __post_init__(self) -> None:
         def settle(name: str, value: object) -> None:
@@ -68,6 +73,9 @@ class Design:
             settle("trained_pairs", self._checked(self.trained_pairs))
             if plain(self.structure) in map(plain, STRUCTURES):
                 settle("structure", "custom")
+        if self.dummy_members is not None:
+            chosen = {choose("member", self.member_names, member) for member in self.dummy_members}
+            settle("dummy_members", tuple(sorted(chosen)))
         self._check_trials()
 
     @property
@@ -84,7 +92,12 @@ class Design:
         sizes = [
             f"{getattr(self, key)} {key}" for key in LIMITS if getattr(self, key) != getattr(Design, key)
         ]
-        return sizes + ["biased test negatives"] * (self.test_negatives == "biased")
+        controls = {
+            "biased test negatives": self.test_negatives == "biased",
+            f"dummies for {' '.join(self.dummy_members or ['none'])} only": self.dummy_members is not None,
+            f"{self.trials_per_pair} trials per pair": self.trials_per_pair is not None,
+        }
+        return sizes + [words for words, applies in controls.items() if applies]
 
     @property
     def chance(self) -> float:
@@ -126,8 +139,8 @@ class Design:
         """How many trials each test has, worked out without making them."""
         counts = {}
         for test, pairs in self.pairs.items():
-            layouts = math.perm(self.n_negatives(self.negatives_in(test)), self.comparisons - 1)
-            counts[test] = len(pairs) * self.classes * layouts * self.comparisons
+            kept = self.trials_per_pair if test == "baseline" else None
+            counts[test] = len(pairs) * self.classes * (kept or self._n_layouts(self.negatives_in(test)))
         return counts
 
     def negatives_in(self, test: str) -> str:
@@ -135,6 +148,9 @@ class Design:
 
     def n_negatives(self, negatives: str) -> int:
         return (self.classes - 1) * (self.members if negatives == "biased" else 1)
+
+    def _n_layouts(self, negatives: str) -> int:
+        return math.perm(self.n_negatives(negatives), self.comparisons - 1) * self.comparisons
 
     def _checked(self, trained_pairs: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], ...]:
         pairs = tuple(tuple(choose("member", self.member_names, m) for m in pair) for pair in trained_pairs)
@@ -157,6 +173,14 @@ class Design:
                     f"{self.comparisons} comparisons need {self.comparisons - 1} wrong ones, but with "
                     f"{self.classes} classes and {negatives} {key} there can be only {available}. "
                     "Raise classes or lower comparisons."
+                )
+        if (kept := self.trials_per_pair) is not None:
+            least, most = self.n_negatives(self.negatives), self._n_layouts(self.negatives)
+            if not isinstance(kept, int) or kept % self.comparisons or not least <= kept <= most:
+                raise StimeqError(
+                    f"with {self.negatives} negatives, trials_per_pair must be a multiple of "
+                    f"{self.comparisons} from {least} to {most:,}, not {kept!r}. That balances the positions "
+                    "and shows every negative."
                 )
         if (total := sum(self.trial_counts.values())) > MAX_TRIALS:
             raise StimeqError(

@@ -4,7 +4,9 @@ A trial shows a sample and some comparisons, one of which is correct. Each pair 
 every ordered choice of negatives, and with the correct comparison in every position.
 """
 
-from itertools import permutations
+import math
+from collections.abc import Iterator
+from itertools import islice, permutations
 
 import numpy as np
 import pandas as pd
@@ -19,8 +21,11 @@ def make_trials(design: Design) -> pd.DataFrame:
     correct, which names the correct comparison.
     """
     pairs = [(test, *pair) for test in TESTS for pair in design.pairs[test]]
-    layouts = {kind: _layouts(design, kind) for kind in {design.negatives, design.test_negatives}}
-    blocks = [_pair_trials(design, test, (s, c), layouts[design.negatives_in(test)]) for test, s, c in pairs]
+    layouts = dict.fromkeys(TESTS, _layouts(design, design.test_negatives))
+    layouts["baseline"] = (
+        _some_layouts(design) if design.trials_per_pair else _layouts(design, design.negatives)
+    )
+    blocks = [_pair_trials(design, test, (s, c), layouts[test]) for test, s, c in pairs]
     return _table(design, pairs, blocks)
 
 
@@ -38,6 +43,12 @@ def example_trials(design: Design) -> pd.DataFrame:
 def comparison_columns(trials: pd.DataFrame) -> list[str]:
     """The columns that hold the comparisons, from left to right."""
     return list(trials.filter(regex=r"^comparison_\d+$").columns)
+
+
+def stimulus_numbers(trials: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Each trial's sample and comparisons as rows of `Design.stimuli`, and its correct position, from 0."""
+    shown = np.column_stack([trials[column].cat.codes for column in ["sample", *comparison_columns(trials)]])
+    return shown, (shown[:, 1:] == trials["correct"].cat.codes.to_numpy()[:, None]).argmax(axis=1)
 
 
 def trained_relations(design: Design) -> pd.DataFrame:
@@ -61,16 +72,17 @@ def _by_class(design: Design, test: str, pair: Pair) -> list[tuple[int, int, np.
     """For each class: the sample, the correct comparison and the possible negatives, as stimulus numbers."""
     numbers = np.arange(design.members * design.classes).reshape(design.members, design.classes)
     sample, comparison = (design.member_names.index(member) for member in pair)
-    pool = numbers if design.negatives_in(test) == "biased" else numbers[[comparison]]
     relation = design.relation if test == "baseline" else "select-reject"
-    to_twin = numbers.size
+    swapped = [
+        design.dummy_members is None or member in design.dummy_members for member in design.member_names
+    ]
+    twins = numbers + numbers.size * np.array(swapped)[:, None]
+    as_correct = twins if relation == "reject-only" else numbers
+    as_negative = twins if relation == "select-only" else numbers
+    pool = as_negative if design.negatives_in(test) == "biased" else as_negative[[comparison]]
     return [
-        (
-            numbers[sample, own_class],
-            numbers[comparison, own_class] + to_twin * (relation == "reject-only"),
-            np.delete(pool, own_class, axis=1).ravel() + to_twin * (relation == "select-only"),
-        )
-        for own_class in range(design.classes)
+        (numbers[sample, own], as_correct[comparison, own], np.delete(pool, own, axis=1).ravel())
+        for own in range(design.classes)
     ]
 
 
@@ -82,10 +94,26 @@ def _layouts(design: Design, negatives: str) -> np.ndarray:
     return np.stack(placed, axis=1).reshape(-1, design.comparisons)
 
 
+def _some_layouts(design: Design) -> np.ndarray:
+    """`trials_per_pair` different arrangements, which take the negatives and the positions in turn."""
+    n, k = design.n_negatives(design.negatives), design.comparisons
+
+    def arrangements() -> Iterator[list[int]]:
+        for offsets in permutations(range(1, n), k - 2):
+            for turn in range(n * k):
+                wrong = [1 + (turn + offset) % n for offset in (0, *offsets)]
+                position = (turn + turn // math.lcm(n, k)) % k  # slips a place just before it would repeat
+                yield [*wrong[:position], 0, *wrong[position:]]
+
+    return np.array(list(islice(arrangements(), design.trials_per_pair)))
+
+
 def _pair_trials(design: Design, test: str, pair: Pair, layouts: np.ndarray) -> np.ndarray:
     """Rows of sample, comparisons and correct comparison, as stimulus numbers."""
     rows = np.empty((design.classes, len(layouts), design.comparisons + 2), dtype=np.int16)
     for block, (sample, correct, negatives) in zip(rows, _by_class(design, test, pair), strict=True):
+        if test == "baseline" and design.trials_per_pair:  # or a negative would give the position away
+            negatives = np.random.default_rng([sample, correct]).permutation(negatives)
         block[:, 0], block[:, 1:-1], block[:, -1] = sample, np.append(correct, negatives)[layouts], correct
     return rows.reshape(-1, design.comparisons + 2)
 

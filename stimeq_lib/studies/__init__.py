@@ -1,1 +1,1 @@
-"""The companion studies. Each package holds its own models, analysis and figures."""
+"""Studies that run as one notebook. Each package holds its own experiment, analysis and figures."""

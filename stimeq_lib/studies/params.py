@@ -1,4 +1,4 @@
-"""A params file that names a companion study."""
+"""A params file that names a study of its own, not a batch."""
 
 from dataclasses import dataclass
 from importlib import import_module
@@ -12,7 +12,7 @@ from stimeq_lib.settings import SettingError, under
 from stimeq_lib.spelling import choose, plain
 from stimeq_lib.studies.study import StudyParams
 
-STUDIES = ("rule-plus-exception", "stimulus-control")
+STUDIES = ("rule-plus-exception", "stimulus-control", "sequential-training", "representations")
 
 
 @dataclass(frozen=True)

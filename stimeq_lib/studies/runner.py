@@ -1,4 +1,4 @@
-"""Run a companion study's notebook into a results folder.
+"""Run a study's notebook into a results folder.
 
 The notebook runs in `unfinished/`. Only when it has ended do its files take the place of earlier ones.
 """

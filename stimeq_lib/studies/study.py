@@ -1,4 +1,4 @@
-"""What a companion study gives to `stimeq run`."""
+"""What a study gives to `stimeq run`."""
 
 from typing import ClassVar
 

@@ -4,7 +4,9 @@ from stimeq_lib.views.explorer import Explorer
 from stimeq_lib.views.procedure import relation_matrices, relation_matrix, structure_graphs, trial_cards
 from stimeq_lib.views.progress import progress_bar
 from stimeq_lib.views.scores import learning_curve, overview, pair_heatmap, score_bars
+from stimeq_lib.views.seeds import seed_plot, seeds_overview, spread_table
 from stimeq_lib.views.tables import (
+    audit_table,
     claims_table,
     comparison_table,
     completeness,
@@ -18,6 +20,7 @@ from stimeq_lib.views.tables import (
 
 __all__ = [
     "Explorer",
+    "audit_table",
     "claims_table",
     "comparison_table",
     "completeness",
@@ -31,8 +34,11 @@ __all__ = [
     "relation_matrix",
     "score_bars",
     "score_table",
+    "seed_plot",
+    "seeds_overview",
     "settings_table",
     "size_table",
+    "spread_table",
     "structure_graphs",
     "table",
     "trial_cards",

@@ -20,6 +20,7 @@ from stimeq_lib.simulation import MAX_SEED
 from stimeq_lib.views.procedure import relation_matrix, trial_cards
 from stimeq_lib.views.scores import pair_heatmap, score_bars
 from stimeq_lib.views.style import agent_name
+from stimeq_lib.views.tables import audit_table
 
 SCREEN_DPI = 100
 
@@ -51,6 +52,7 @@ class Explorer(widgets.VBox):
         self.train = widgets.Button(description="Train this cell", tooltip="At laptop size; nothing is saved")
         self.progress = widgets.FloatProgress(max=1)
         self.message = widgets.HTML()
+        self.audit = widgets.HTML().add_class("jp-RenderedHTMLCommon")
         self.panels = {
             name: widgets.Image(layout={"max_width": "100%", "object_fit": "contain"}).add_class(
                 f"stimeq-{name}"
@@ -70,6 +72,7 @@ class Explorer(widgets.VBox):
                 widgets.Box([self.folder, self.seed, self.train, self.progress], layout=wrap),
                 self.message,
                 widgets.Box(list(self.panels.values()), layout=wrap),
+                self.audit,
             ]
         )
         self._draw()
@@ -98,14 +101,17 @@ class Explorer(widgets.VBox):
 
     def _draw(self) -> None:
         images: dict[str, bytes] = {}
+        audit = ""
         try:
             design, agent = self.design, self.agent.value
+            audit = _audit_html(design)
             stored, trained = self.results.outcome(design, agent), self._trained.get((design, agent))
             images |= _procedure_images(design)
             if outcomes := [outcome for outcome in (stored, trained) if outcome]:
                 images["scores"] = score_bars(*outcomes).png(SCREEN_DPI)
                 images["pairs"] = pair_heatmap(outcomes[-1]).png(SCREEN_DPI)
         finally:  # a figure of another cell must not stay beside these controls
+            self.audit.value = audit
             for name, panel in self.panels.items():
                 panel.value = images.get(name, b"")
                 panel.layout.display = None if name in images else "none"
@@ -145,6 +151,11 @@ def _toggle(name: str, options: Any, value: str) -> widgets.ToggleButtons:
     return widgets.ToggleButtons(
         options=options, value=value, description=name, style={"button_width": "auto"}
     )
+
+
+@lru_cache(maxsize=36)
+def _audit_html(design: Design) -> str:
+    return audit_table(design)._repr_html_()
 
 
 @lru_cache(maxsize=36)

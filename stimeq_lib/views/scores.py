@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import TwoSlopeNorm
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
@@ -16,7 +15,17 @@ from stimeq_lib.analysis.scores import MASTERY, NEAR_MASTERY, counted, mean_scor
 from stimeq_lib.batch.outcome import Outcome
 from stimeq_lib.batch.results import Results
 from stimeq_lib.mts.design import CONDITION, TESTS
-from stimeq_lib.views.style import BLUE, GREY, INK, ORANGE, PAGE_WIDTH, Plate, agent_name, styled
+from stimeq_lib.views.style import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PAGE_WIDTH,
+    Plate,
+    accuracy_colours,
+    agent_name,
+    styled,
+)
 
 MAX_CURVES = 30
 MAX_ANNOTATED_MEMBERS = 12
@@ -136,11 +145,9 @@ def _titled(outcome: Outcome, title: str, width: float, height: float) -> Plate:
 
 
 def _heatmap(axes: Axes, values: pd.DataFrame, chance: float, font_size: float) -> AxesImage:
-    """White is chance, so scoring below it looks different from guessing. A dash marks a missing score."""
+    """A dash marks a missing score."""
     numbers = values.to_numpy(dtype=float)
-    image = axes.imshow(
-        numbers, cmap="PuOr", norm=TwoSlopeNorm(chance, 0, 1), aspect="auto", interpolation="none"
-    )
+    image = axes.imshow(numbers, aspect="auto", interpolation="none", **accuracy_colours(chance))
     dark = np.abs(np.interp(numbers, [0, chance, 1], [-1, 0, 1])) > 0.55
     if values.shape[1] <= MAX_ANNOTATED_MEMBERS:
         for (row, column), value in np.ndenumerate(numbers):

@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, Self
 
 import matplotlib as mpl
 import seaborn as sns
+from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 
 PAGE_WIDTH = 7.2  # inches: two journal columns
@@ -66,6 +67,11 @@ def styled(draw: Callable[P, Plate]) -> Callable[P, Plate]:
             return draw(*args, **kwargs)
 
     return drawn
+
+
+def accuracy_colours(chance: float) -> dict[str, Any]:
+    """White is chance, so scoring below it looks different from guessing."""
+    return {"cmap": "PuOr", "norm": TwoSlopeNorm(chance, 0, 1)}
 
 
 def agent_name(agent: str) -> str:

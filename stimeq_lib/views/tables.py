@@ -7,12 +7,13 @@ from html import escape
 import pandas as pd
 
 from stimeq_lib.agents import AgentSettings
+from stimeq_lib.analysis.audit import audit
 from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
 from stimeq_lib.analysis.scores import CELL, NEAR_MASTERY, counted, level, mean_scores, pair_accuracy, reaches
 from stimeq_lib.batch.outcome import Outcome
 from stimeq_lib.batch.results import Results
-from stimeq_lib.mts.design import TESTS
+from stimeq_lib.mts.design import TESTS, Design
 
 DERIVED = list(TESTS[1:])
 MARKS = {"mastery": "<b>{}</b>", "near-mastery": "<u>{}</u>"}
@@ -88,6 +89,12 @@ def pair_table(outcome: Outcome) -> Table:
     """The numbers behind `pair_heatmap`."""
     data = pair_accuracy(outcome.pairs).rename_axis(index=None, columns=None)
     return Table(data, f"Accuracy by sample (rows) and comparison (columns); {outcome.label}.")
+
+
+def audit_table(design: Design) -> Table:
+    """What a design's tests can and cannot show."""
+    caption = f"Audit of {', '.join([design.label, *design.departures])}: exact scores, with nothing trained."
+    return Table(audit(design).rename(columns={"n_trials": "trials"}).rename_axis(None), caption)
 
 
 def completeness(results: Results) -> Table:

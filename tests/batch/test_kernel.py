@@ -57,6 +57,15 @@ def test_a_failed_notebook_is_kept_under_another_name(printed, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["failed.ipynb", "in.ipynb"]
 
 
+def test_a_kernel_that_died_between_notebooks_is_reported(tmp_path):
+    paths = template(tmp_path / "in.ipynb", "1"), {}, tmp_path / "out.ipynb", tmp_path / "failed.ipynb"
+    with closing(Kernel({})) as kernel:
+        kernel.execute(*paths)
+        kernel.kill()
+        with pytest.raises(NotebookError, match="its kernel died"):
+            kernel.execute(*paths)
+
+
 def test_a_notebook_that_hangs_is_ended(tmp_path, monkeypatch):
     template(tmp_path / "summary.ipynb", "import time\ntime.sleep(1000)")
     monkeypatch.setattr(workbook, "TEMPLATES", tmp_path)

@@ -1,21 +1,14 @@
+from dataclasses import replace
+
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 import stimeq_lib as sq
-from stimeq_lib.mts.design import NEGATIVES, RELATIONS, STRUCTURES
 from stimeq_lib.mts.trials import comparison_columns
+from tests.helpers import designs
 
 COUNTS = {"standard": [360, 432, 360, 1440], "biased": [18_360, 22_032, 18_360, 73_440]}
-
-
-@st.composite
-def designs(draw):
-    classes = draw(st.integers(2, 12))
-    levels = [draw(st.sampled_from(list(factor))) for factor in (STRUCTURES, RELATIONS, NEGATIVES)]
-    design = sq.Design(*levels, classes, draw(st.integers(2, 4)), draw(st.integers(2, min(classes, 4))))
-    assume(sum(design.trial_counts.values()) < 100_000)
-    return design
 
 
 def counts(trials):
@@ -98,6 +91,32 @@ def test_examples_are_real_trials():
     assert len(sq.example_trials(design).merge(sq.make_trials(design))) == 4
 
 
+@given(designs(), st.data())
+def test_fewer_trials_per_pair_are_distinct_balanced_and_train_the_same_relations(design, data):
+    k, every = design.comparisons, sq.make_trials(design)
+    least = -(-design.n_negatives(design.negatives) // k)
+    most = design.trial_counts["baseline"] // (len(design.pairs["baseline"]) * design.classes * k)
+    fewer = replace(design, trials_per_pair=k * data.draw(st.integers(least, most)))
+    trials, columns = sq.make_trials(fewer), comparison_columns(every)
+    assert counts(trials) == list(fewer.trial_counts.values())
+    assert len(trials.drop_duplicates().merge(every)) == len(trials)
+    assert trials[columns].eq(trials["correct"], axis=0).sum().nunique() == 1
+
+    def shown(table):
+        return len(table.melt(["sample", "correct"], columns).drop(columns="variable").drop_duplicates())
+
+    assert shown(trials) == shown(every)
+
+
+@pytest.mark.parametrize(("relation", "kept"), [("select-only", {0, 1}), ("reject-only", {0, -1})])
+def test_dummies_for_one_member_leave_the_others_as_they_were(relation, kept):
+    whole = sq.trained_relations(sq.Design(negatives="biased"))
+    control = sq.trained_relations(sq.Design("LS", relation, "biased", dummy_members="f"))
+    last = ["F1", "F2", "F3", "F4"]
+    assert set(control[last].to_numpy().ravel()) == kept
+    assert control[whole.columns].drop(columns=last).equals(whole.drop(columns=last))
+
+
 def test_any_pairs_can_be_trained():
     design = sq.Design(members=4, trained_pairs=["AB", "ba", ("A", "C"), "DC"])
     assert design.structure == "custom"
@@ -113,6 +132,8 @@ def test_any_pairs_can_be_trained():
         ({"classes": 2}, "only 1"),
         ({"classes": 2, "negatives": "biased"}, "standard test_negatives"),
         ({"classes": 100, "members": 26, "comparisons": 12}, "limit of 10,000,000"),
+        ({"negatives": "biased", "trials_per_pair": 9}, "multiple of 3 from 18 to 918"),
+        ({"dummy_members": "G"}, "unknown member 'G'"),
         ({"structure": "LSS"}, "Did you mean LS"),
         ({"members": 4, "trained_pairs": ["AB", "CD"]}, "links C, D to A"),
         ({"members": 2, "trained_pairs": ["AC"]}, "unknown member 'C'"),

@@ -33,6 +33,13 @@ def test_each_control_redraws_what_depends_on_it():
     assert plt.get_fignums() == []
 
 
+def test_the_audit_follows_the_condition():
+    explorer = views.Explorer()
+    assert "87% of transitivity trials can be passed" in explorer.audit.value
+    explorer.negatives.value = "standard"
+    assert "can be passed" not in explorer.audit.value
+
+
 def test_another_folder_and_training_a_cell_that_it_lacks(tiny_batch):
     explorer = views.Explorer()
     explorer.folder.value = f' "{tiny_batch}" '

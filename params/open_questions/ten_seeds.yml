@@ -1,0 +1,7 @@
+# params/laptop.yml over ten seeds.
+seeds: 10
+agents:
+  probabilistic: {}
+  ffn: {hidden_units: 512, learning_rate: 0.01, max_epochs: 100}
+  gpt: &small {width: 96, blocks: 2, heads: 6, steps: 3000, learning_rate: 1e-3, log_every: 100}
+  bert: *small

@@ -1,0 +1,55 @@
+"""Scores split finer than the paper's three tests: by relation, sample, direction, nodes and shortcuts."""
+
+from collections.abc import Sequence
+
+import networkx as nx
+import pandas as pd
+
+from stimeq_lib.analysis.audit import audit_pairs
+from stimeq_lib.analysis.scores import COUNTS, RUN, counted, score_tests
+from stimeq_lib.mts.design import Design
+
+DERIVED_RELATIONS = ("reflexivity", "symmetry", "forward transitivity", "combined")
+
+
+def describe_pairs(design: Design) -> pd.DataFrame:
+    """Each tested pair of members, with what it takes to derive it and whether it is `shortcut_free`.
+
+    `nodes` counts the members that lie between the two along trained pairs. `direction` is forward when
+    trained pairs lead from the sample to the comparison, backward when they lead the other way, and mixed
+    otherwise. `derived` splits the paper's transitivity into forward transitivity and combined tests,
+    which need symmetry as well.
+    """
+    trained = nx.DiGraph(design.pairs["baseline"])
+    steps = dict(nx.all_pairs_shortest_path_length(trained.to_undirected()))
+    leads_to = {member: nx.descendants(trained, member) for member in trained}
+
+    def describe(test: str, sample: str, comparison: str) -> tuple[str, str, int]:
+        if sample == comparison:
+            return test, "none", 0
+        forward, backward = comparison in leads_to[sample], sample in leads_to[comparison]
+        transitivity = "forward transitivity" if forward else "combined"
+        direction = "forward" if forward else "backward" if backward else "mixed"
+        return transitivity if test == "transitivity" else test, direction, steps[sample][comparison] - 1
+
+    pairs = audit_pairs(design)
+    described = map(describe, pairs["test"], pairs["sample_member"], pairs["comparison_member"])
+    pairs[["derived", "direction", "nodes"]] = pd.DataFrame(described)
+    return pairs.astype({"derived": pd.CategoricalDtype(DERIVED_RELATIONS, ordered=True)})
+
+
+def break_down(
+    pairs: pd.DataFrame, design: Design, by: str | Sequence[str], where: str | None = None
+) -> pd.DataFrame:
+    """Each run's accuracy on one condition's tests, for each level of some columns of `describe_pairs`.
+
+    `where` picks the pairs, as in `DataFrame.query`: "shortcut_free" leaves those that no shortcut helps
+    with. Runs that missed baseline mastery are left out.
+    """
+    described = describe_pairs(design)
+    pairs = pairs.merge(pd.DataFrame([design.condition]))
+    pairs = counted(pairs.merge(score_tests(pairs)[[*RUN, "test", "mastered"]]))
+    pairs = pairs.merge(described.query(where) if where else described)
+    levels = [by] if isinstance(by, str) else list(by)
+    totals = pairs.groupby([*RUN, *levels], observed=True)[COUNTS].sum()
+    return (totals["n_correct"] / totals["n_trials"]).rename("accuracy").reset_index()

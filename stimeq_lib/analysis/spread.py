@@ -1,0 +1,77 @@
+"""What several seeds allow one to say. The unit of inference is always the seed, never the repeated trial."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from stimeq_lib.analysis.audit import exclusion_scores
+from stimeq_lib.analysis.published import published_scores
+from stimeq_lib.analysis.scores import CELL, MASTERY, NEAR_MASTERY, counted, reaches
+from stimeq_lib.mts.design import Design
+
+ALPHA = 0.05
+PUBLISHED_ROUNDING = 0.005
+SCORE = [*CELL, "test"]
+
+
+def seed_spread(scores: pd.DataFrame, by: Sequence[str] = SCORE, measure: str = "accuracy") -> pd.DataFrame:
+    """The mean over seeds with its 95% t interval (`low`, `high`), and the share of learners who pass.
+
+    A run that missed baseline mastery is in no test mean, but does count as a learner who did not pass.
+    """
+    kept = counted(scores) if "mastered" in scores else scores
+    learners = scores.groupby(list(by), observed=True, sort=False).size().rename("learners")
+    groups = kept.groupby(list(by), observed=True)[measure]
+    table = learners.to_frame().join(groups.agg(seeds="size", mean="mean", sd="std"))
+    table["seeds"] = table["seeds"].fillna(0).astype(int)
+    margin = t_margin(table["sd"], table["seeds"])
+    table["low"], table["high"] = (table["mean"] - margin).clip(0, 1), (table["mean"] + margin).clip(0, 1)
+    for name, criterion in {"near-mastery": NEAR_MASTERY, "mastery": MASTERY}.items():
+        passing = kept[reaches(kept[measure], criterion)].groupby(list(by), observed=True).size()
+        table[name] = passing.reindex(table.index, fill_value=0) / table["learners"]
+    return table
+
+
+def against_published(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each published test score beside the range in which 95% of our next runs should fall.
+
+    The range is a t prediction interval, widened by the table's rounding. `published is` says typical,
+    above or below.
+    """
+    table = seed_spread(scores[scores["test"] != "baseline"]).query("seeds > 1")
+    margin = t_margin(table["sd"], table["seeds"]) * np.sqrt(table["seeds"] + 1) + PUBLISHED_ROUNDING
+    table = table[["seeds", "mean"]].assign(
+        low=(table["mean"] - margin).clip(0, 1), high=(table["mean"] + margin).clip(0, 1)
+    )
+    table = table.join(published_scores().set_index(SCORE)["accuracy"].rename("published"), how="inner")
+    sides = [table["published"] > table["high"], table["published"] < table["low"]]
+    return table.assign(**{"published is": np.select(sides, ["above", "below"], "typical")})
+
+
+def against_exclusion(scores: pd.DataFrame, designs: Sequence[Design]) -> pd.DataFrame:
+    """Each mean beside the probabilistic agent's exact expectation, which on a test is that of exclusion.
+
+    `mean is` says above or below where a two-sided t test, Holm-corrected over the table, gives p < 0.05.
+    """
+    expected = exclusion_scores(designs).rename(columns={"accuracy": "exact"})
+    table = seed_spread(scores[scores["test"] != "baseline"]).query("seeds > 1")
+    table = table.reset_index().merge(expected).set_index(SCORE)
+    difference = (table["mean"] - table["exact"]).round(9)
+    t = (difference.abs() * np.sqrt(table["seeds"]) / table["sd"]).fillna(0)  # 0/0 where every seed is exact
+    table["p"] = holm(2 * stdtr(table["seeds"] - 1, -t))
+    table["mean is"] = np.where(table["p"] < ALPHA, np.where(difference > 0, "above", "below"), "in line")
+    return table[["seeds", "mean", "low", "high", "exact", "p", "mean is"]]
+
+
+def holm(p: pd.Series) -> pd.Series:
+    """Holm's step-down correction for testing all of these at once."""
+    ordered = p.sort_values()
+    return (ordered * np.arange(len(p), 0, -1)).cummax().clip(upper=1).reindex(p.index)
+
+
+def t_margin(sd: Any, seeds: Any) -> Any:
+    """Half the width of a mean's 95% interval. One seed has none."""
+    return stdtrit(seeds - 1, 1 - ALPHA / 2) * sd / np.sqrt(seeds)

@@ -1,0 +1,58 @@
+"""Which tests each step of sequential training unlocks."""
+
+from textwrap import fill
+
+import pandas as pd
+
+from stimeq_lib.mts.design import TESTS, Design
+from stimeq_lib.studies.sequential_training.experiment import SCHEDULES, Params
+from stimeq_lib.views.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PAGE_WIDTH,
+    Plate,
+    accuracy_colours,
+    agent_name,
+    styled,
+)
+
+LINES = dict(zip(TESTS[1:], [(BLUE, "solid"), (ORANGE, "dashed"), (GREEN, "dotted")], strict=True))
+
+
+@styled
+def unlocking(counts: pd.DataFrame, params: Params, design: Design, agent: str) -> Plate:
+    """Test accuracy by sample (above) and by test (below) as samples are trained, under each schedule."""
+    counts = counts.merge(pd.DataFrame([design.condition | {"agent": agent}]))
+    trained = counts.query("trained_at > 0").groupby("trained_at")["sample"].first()
+    samples = design.stimuli.query("not dummy").index
+
+    figure = Plate(PAGE_WIDTH, 5.2)
+    label = params.batch.label(agent)
+    figure.suptitle(f"Sequential training: {agent_name(agent)} on {design.label}\n{fill(label, 100)}")
+    grid = figure.subplots(2, len(SCHEDULES), sharex=True, sharey="row", height_ratios=[2.4, 1])
+    for (above, below), schedule in zip(grid.T, SCHEDULES, strict=True):
+        of_schedule = counts[counts["schedule"] == schedule]
+        by_sample = _accuracy(of_schedule, "sample").T.reindex(samples)
+        image = above.imshow(
+            by_sample, aspect="auto", interpolation="none", **accuracy_colours(design.chance)
+        )
+        above.set_yticks(range(len(samples)), samples, size=6.5)
+        above.set_title("each sample alone" if schedule == "alone" else "with all earlier samples")
+        for test, scores in _accuracy(of_schedule, "test").items():
+            below.plot(scores, color=LINES[test][0], ls=LINES[test][1], label=test)
+        below.axhline(design.chance, color=GREY, lw=0.6, zorder=0)
+        below.set_xticks(range(len(trained) + 1), ["none", *trained], rotation=90, size=6.5)
+        below.set(xlabel="sample just trained", ylim=(0, 1.03))
+    grid[0, 0].set_ylabel("sample of the test trials")
+    grid[1, 0].set_ylabel("proportion correct")
+    key = figure.colorbar(image, ax=list(grid[0]), aspect=30)
+    key.set_ticks([0, design.chance, 1], labels=["0", "chance", "1"])
+    figure.legend(*below.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure
+
+
+def _accuracy(counts: pd.DataFrame, by: str) -> pd.DataFrame:
+    totals = counts.groupby(["step", by])[["n_correct", "n_trials"]].sum()
+    return (totals["n_correct"] / totals["n_trials"]).unstack(by)

@@ -1,0 +1,85 @@
+"""Scores seed by seed, with their means and intervals."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from textwrap import fill
+
+import numpy as np
+import pandas as pd
+
+from stimeq_lib.analysis.audit import exclusion_scores
+from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
+from stimeq_lib.analysis.scores import NEAR_MASTERY, counted
+from stimeq_lib.analysis.spread import seed_spread
+from stimeq_lib.batch.results import Results
+from stimeq_lib.views.style import BLUE, GREEN, GREY, INK, ORANGE, PAGE_WIDTH, Plate, agent_name, styled
+from stimeq_lib.views.tables import Table
+
+MARKS = [{"marker": "x", "color": ORANGE, "ms": 5, "mew": 1.3}, {"marker": "|", "color": GREEN, "ms": 10}]
+
+
+@styled
+def seed_plot(
+    scores: pd.DataFrame,
+    rows: Sequence[str],
+    panels: str,
+    title: str,
+    marks: Mapping[str, pd.DataFrame] | None = None,
+    chance: float = 1 / 3,
+) -> Plate:
+    """A dot per seed and the mean's 95% interval, for each level of the `rows` columns and of `panels`.
+
+    Each of `marks` is a table of accuracies to set beside them.
+    """
+    by = [*rows, panels]
+    places = scores[list(rows)].drop_duplicates()
+    places = places.assign(y=np.arange(len(places)))
+    seeds = (counted(scores) if "mastered" in scores else scores).merge(places)
+    seeds["y"] += 0.5 * (seeds.groupby(by, observed=True).cumcount() * 0.618 % 1 - 0.5)  # an even scatter
+    means = seed_spread(scores, by).reset_index().merge(places)
+
+    figure = Plate(PAGE_WIDTH, 0.22 * len(places) + 1.6)
+    figure.suptitle(fill(title, 100))
+    levels = scores[panels].unique()
+    grid = figure.subplots(1, len(levels), sharey=True, squeeze=False)[0]
+    for axes, level in zip(grid, levels, strict=True):
+        dots, mean = (table[table[panels] == level] for table in (seeds, means))
+        axes.plot(dots["accuracy"], dots["y"], ".", color=BLUE, ms=4, alpha=0.5, mew=0, label="one seed")
+        axes.hlines(mean["y"], mean["low"], mean["high"], color=INK, lw=1)
+        axes.plot(mean["mean"], mean["y"], "o", color=INK, ms=2.5, label="mean, 95% interval")
+        for (label, table), style in zip((marks or {}).items(), cycle(MARKS)):
+            marked = table[table[panels] == level].merge(places)
+            axes.plot(marked["accuracy"], marked["y"], ls="", label=label, zorder=1.5, **style)
+        axes.vlines([chance, NEAR_MASTERY], -1, len(places), color=GREY, lw=0.6, ls="dashed", zorder=0)
+        axes.set_xticks([0, chance, NEAR_MASTERY, 1], ["0", "chance", "0.70", "1"], size=7)
+        axes.set(title=agent_name(str(level)), xlim=(-0.04, 1.04), ylim=(len(places) - 0.4, -0.6))
+        axes.grid(axis="y", lw=0.3)
+    names = places[list(rows)].astype(str).map(agent_name).agg(", ".join, axis=1)
+    grid[0].set_yticks(places["y"], names, size=7)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return figure
+
+
+def seeds_overview(results: Results, structure: str) -> Plate:
+    """Every seed of one training structure, beside the published score and the exact score of exclusion."""
+    designs = [design for design in results.params.designs() if design.structure == structure]
+    chosen = "structure == @structure and test != 'baseline'"
+    marks = {
+        PUBLISHED_LABEL: comparable_scores(designs[0]).query(chosen),
+        "exclusion, exactly": exclusion_scores(designs),
+    }
+    rows, title = ["relation", "negatives", "agent"], f"{structure}: {results.label()}"
+    return seed_plot(results.scores.query(chosen), rows, "test", title, marks, designs[0].chance)
+
+
+def spread_table(
+    scores: pd.DataFrame, rows: Sequence[str], columns: str, caption: str, measure: str = "accuracy"
+) -> Table:
+    """The numbers behind `seed_plot`: each mean with its 95% interval over seeds."""
+    spread = seed_spread(scores, [*rows, columns], measure)
+    mean, low, high = (spread[name].map("{:.2f}".format) for name in ("mean", "low", "high"))
+    text = (mean + (" (" + low + "–" + high + ")").where(spread["seeds"] > 1, "")).where(spread["seeds"] > 0)
+    data = text.unstack(columns).reindex(spread.index.droplevel(columns).unique())
+    data = data[list(scores[columns].unique())].rename(columns=str)
+    data.insert(0, "seeds", spread["seeds"].groupby(list(rows), observed=True).min())
+    return Table(data, caption)

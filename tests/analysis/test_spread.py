@@ -1,0 +1,65 @@
+import pandas as pd
+import pytest
+from scipy import stats
+
+import stimeq_lib as sq
+from stimeq_lib import views
+from stimeq_lib.analysis.spread import holm
+
+DESIGN = sq.Design("LS", "select-reject", "biased")
+
+
+def scores_of(accuracies, test="symmetry", agent="gpt", mastered=True):
+    scores = pd.DataFrame({"accuracy": accuracies, "seed": range(len(accuracies)), "mastered": mastered})
+    return scores.assign(**DESIGN.condition, agent=agent, test=test)
+
+
+def test_the_interval_is_over_seeds_and_a_learner_who_missed_baseline_does_not_pass():
+    kept = [0.6, 0.7, 0.75, 0.9]
+    row = sq.seed_spread(scores_of([*kept, 1.0], mastered=[True] * 4 + [False])).iloc[0]
+    assert (row["low"], row["high"]) == pytest.approx(stats.ttest_1samp(kept, 0).confidence_interval())
+    assert list(row[["learners", "seeds", "near-mastery", "mastery"]]) == [5, 4, 0.6, 0.2]
+
+
+def test_one_seed_or_none_has_no_interval():
+    scores = pd.concat([scores_of([0.5]), scores_of([0.5], agent="bert", mastered=False)])
+    assert sq.seed_spread(scores)["low"].isna().all()
+    assert sq.against_published(scores).empty and sq.against_exclusion(scores, [DESIGN]).empty
+    assert repr(views.spread_table(scores, ["agent"], "test", "")).split()[-6:] == [
+        "gpt",
+        "1",
+        "0.50",
+        "bert",
+        "0",
+        "–",
+    ]
+
+
+@pytest.mark.parametrize(("offset", "verdict"), [(0, "typical"), (-0.1, "above"), (0.1, "below")])
+def test_a_published_score_is_placed_in_our_spread(offset, verdict):
+    published = sq.published_scores().merge(scores_of([0], "reflexivity").drop(columns=["accuracy", "seed"]))
+    ours = [published["accuracy"].item() + offset + noise for noise in (-0.02, -0.01, 0, 0.01, 0.02)]
+    assert sq.against_published(scores_of(ours, "reflexivity"))["published is"].item() == verdict
+
+
+@pytest.mark.parametrize(
+    ("accuracies", "verdict"),
+    [
+        ([0.97, 0.98, 0.99], "above"),
+        ([0.8, 0.85, 0.95], "in line"),
+        ([13 / 15] * 3, "in line"),
+        ([0] * 3, "below"),
+    ],
+)
+def test_a_mean_is_compared_with_exclusion(accuracies, verdict):
+    assert sq.against_exclusion(scores_of(accuracies), [DESIGN])["mean is"].item() == verdict
+
+
+def test_holm():
+    assert list(holm(pd.Series([0.04, 0.01, 0.03, 0.9]))) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+def test_the_plot_has_a_dot_for_each_seed_that_counts():
+    scores = scores_of([0.6, 0.7, 1.0], mastered=[True, True, False])
+    dots, mean = views.seed_plot(scores, ["agent"], "test", "").axes[0].lines
+    assert (list(dots.get_xdata()), list(mean.get_xdata())) == ([0.6, 0.7], [pytest.approx(0.65)])
