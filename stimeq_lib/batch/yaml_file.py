@@ -15,6 +15,7 @@ from stimeq_lib.spelling import plain
 MAX_BYTES = 200_000
 MAX_VALUES = 100_000  # aliases let a few bytes stand for very many values
 MAX_DEPTH = 10
+NO_BREAK_SPACE = "\u00a0".encode()  # comes with text pasted from a web page, and looks like any other
 
 
 class YamlFile:
@@ -31,7 +32,7 @@ class YamlFile:
                 raise self.error(
                     [], f"the file is past the limit of {MAX_BYTES:,} bytes. Is it the right one?"
                 )
-            root = yaml.compose(raw, yaml.SafeLoader)
+            root = yaml.compose(raw.replace(NO_BREAK_SPACE, b" "), yaml.SafeLoader)
         except OSError as error:
             raise self.error([], f"cannot be read ({error.strerror}). Check the path.") from None
         except yaml.reader.ReaderError:

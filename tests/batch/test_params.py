@@ -126,3 +126,8 @@ def test_paper_yml_is_the_paper_and_laptop_yml_the_same_cells():
     assert paper.designs() == laptop.designs() == sq.conditions()
     assert len(paper.cells()) == len(laptop.cells()) == 72
     assert {settings.size for settings in paper.agents.values()} == {"paper size"}
+
+
+def test_no_break_spaces_are_spaces(tmp_path):
+    text = "seeds: 2\nagents:\n  ffn: {hidden_units: 9}"
+    assert params_from(text.replace(" ", "\u00a0"), tmp_path) == params_from(text, tmp_path)
