@@ -9,7 +9,7 @@ import yaml
 from tests.helpers import ROOT
 
 LAYERS = [
-    {"errors", "files", "settings", "spelling", "workbook"},
+    {"errors", "files", "settings", "spelling", "table_file", "workbook"},
     {"mts", "agents"},
     {"analysis", "checkpoints"},
     {"simulation"},
