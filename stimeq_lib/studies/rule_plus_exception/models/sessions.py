@@ -1,0 +1,48 @@
+"""Everybody's trials as flat arrays, so that one compiled call runs them all."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from stimeq_lib.studies.rule_plus_exception.design import NONE, Design
+
+Recruitment = Literal["when seen", "when trained", "trained items", "whole grid"]
+NEVER = np.iinfo(np.int64).max
+
+
+class Sessions(NamedTuple):
+    """What a model is shown. It holds no response: learning is driven by feedback alone."""
+
+    bounds: np.ndarray  # participant n has trials bounds[n] to bounds[n + 1]
+    stimulus: np.ndarray  # (trials,)
+    feedback: np.ndarray  # (trials,): a category, or NONE
+    categories: int
+    distance: np.ndarray  # (stimuli, dimensions, exemplars)
+    stored_from: np.ndarray  # (participants, exemplars): the first trial on which each exemplar exists
+
+
+def lay_out(design: Design, trials: pd.DataFrame, recruitment: Recruitment) -> Sessions:
+    """`trials` must have each participant's rows together, in the order they were shown."""
+    participant = pd.factorize(trials["participant"])[0]
+    stimulus, feedback = (np.array(trials[column], dtype=np.int64) for column in ("stimulus", "category"))
+    bounds = np.concatenate([[0], np.bincount(participant).cumsum()])
+
+    stored_from = np.full((len(bounds) - 1, len(design.coordinates)), NEVER)
+    storing = np.flatnonzero((feedback != NONE) | (recruitment == "when seen"))
+    np.minimum.at(stored_from, (participant[storing], stimulus[storing]), storing)
+    if recruitment == "trained items":
+        stored_from[stored_from != NEVER] = 0
+    elif recruitment == "whole grid":
+        stored_from[:] = 0
+
+    exemplars = np.flatnonzero((stored_from != NEVER).any(axis=0))
+    distance = np.abs(design.coordinates[:, :, None] - design.coordinates[exemplars].T)
+    return Sessions(
+        bounds,
+        stimulus,
+        feedback,
+        len(design.categories),
+        np.ascontiguousarray(distance),
+        np.ascontiguousarray(stored_from[:, exemplars]),
+    )
