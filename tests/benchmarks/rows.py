@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tests.benchmarks import baseline, ours
+from tests.benchmarks import baseline, likelihood, ours
 from tests.benchmarks.measure import Row
 from tests.benchmarks.workload import Size
 
@@ -40,7 +40,7 @@ def cpu_rows(size: Size) -> list[Row]:
     ]
     title = f"{ours.PROBABILISTIC_SEEDS:,} probabilistic seeds x 18 conditions"
     seeds = Row("probabilistic", title, partial(ours.probabilistic_seeds, size), repeats=1)
-    return [*epochs, step, *answers, seeds]
+    return [*epochs, step, *answers, seeds, *likelihood.rows(size)]
 
 
 def gpu_rows(size: Size, device: str = "cuda") -> list[Row]:
