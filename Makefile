@@ -28,6 +28,7 @@ gpu: $(READY)  ## Check the CUDA path, then benchmark it
 notebooks: $(READY)  ## Execute the notebooks in place, after a change that alters their outputs
 	$(BIN)/jupyter nbconvert --execute --inplace --ExecutePreprocessor.store_widget_state=False \
 		--ExecutePreprocessor.record_timing=False notebooks/*.ipynb notebooks/templates/*.ipynb
+	$(BIN)/python docs/figures/export.py
 
 reference: $(READY)  ## Make outputs/$(NAME) a reference result, without its runs
 	@test -f "outputs/$(NAME)/summary.html" || { echo "Name a finished batch: make reference NAME=laptop"; exit 2; }

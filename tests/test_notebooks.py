@@ -7,7 +7,6 @@ import papermill
 import pytest
 
 import stimeq_lib as sq
-from stimeq_lib.batch.formats import read_record
 from stimeq_lib.studies.params import read_study
 from tests.helpers import ROOT
 
@@ -88,7 +87,7 @@ def test_reference_results_are_whole_and_made_by_their_params_file(record):
 def test_reference_studies_were_made_by_their_params_file(record):
     (path,) = ROOT.glob(f"params/**/{record.parent.name}.yml")
     params = read_study(path).params
-    assert params.checked(read_record(record)["params"]) == params
+    assert params.stored_in(record.parent) == params
 
 
 def test_reference_results_are_small():

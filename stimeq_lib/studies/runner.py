@@ -22,8 +22,8 @@ from stimeq_lib.batch.kernel_pool import KernelPool
 from stimeq_lib.batch.runner import notebook_threads, redraw_seconds
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.studies.params import StudyFile
+from stimeq_lib.studies.study import RECORD
 
-RECORD = "study.json"
 DRAFT = "unfinished"
 
 

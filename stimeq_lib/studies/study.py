@@ -1,8 +1,13 @@
 """What a study gives to `stimeq run`."""
 
-from typing import ClassVar
+from os import PathLike
+from pathlib import Path
+from typing import ClassVar, Self
 
+from stimeq_lib.batch.formats import read_record
 from stimeq_lib.settings import Settings
+
+RECORD = "study.json"
 
 
 class StudyParams(Settings):
@@ -16,6 +21,11 @@ class StudyParams(Settings):
 
     input_files: ClassVar[tuple[str, ...]] = ()
     """The keys that name a file of the user's. An empty value means none."""
+
+    @classmethod
+    def stored_in(cls, folder: str | PathLike[str]) -> Self:
+        """The params that made a results folder."""
+        return cls.checked(read_record(Path(folder, RECORD))["params"])
 
     def check_inputs(self) -> None:
         """Read the user's files, so that a bad one raises `StimeqError` before any kernel starts."""
