@@ -18,7 +18,7 @@ h2 {{ margin-top: 2.5rem }}
 img {{ max-width: 100%; height: auto }}
 pre {{ white-space: pre-wrap }}
 table {{ border-collapse: collapse; font-size: 0.85rem; margin: 1rem 0 }}
-th, td {{ padding: 0.2rem 0.5rem; border-bottom: 1px solid #ddd }}
+th, td {{ padding: 0.2rem 0.5rem; border-bottom: 1px solid #ddd; text-align: left }}
 .output_html {{ overflow-x: auto }}
 .anchor-link, .prompt {{ display: none }}
 </style>

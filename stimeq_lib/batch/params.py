@@ -76,11 +76,12 @@ class Params:
         ]
 
     def label(self, agent: str | None = None) -> str:
-        """Size and number of seeds, for one agent or for all."""
+        """Size and number of seeds, for one agent or for all those that can have a size."""
+        chosen = {name: settings for name, settings in self.agents.items() if agent in (None, name)}
+        sized = {name: each for name, each in chosen.items() if each.size_settings or each.changes()}
         agents: dict[str, list[str]] = {}
-        for name, settings in self.agents.items():
-            if agent in (None, name):
-                agents.setdefault(settings.size, []).append(name)
+        for name, settings in (sized or chosen).items():
+            agents.setdefault(settings.size, []).append(name)
         sizes = [
             size if len(agents) == 1 else f"{size} ({', '.join(names)})" for size, names in agents.items()
         ]

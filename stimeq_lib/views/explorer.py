@@ -50,7 +50,7 @@ class Explorer(widgets.VBox):
             1, min=0, max=MAX_SEED, description="Seed", layout={"width": "13em"}
         )
         self.train = widgets.Button(description="Train this cell", tooltip="At laptop size; nothing is saved")
-        self.progress = widgets.FloatProgress(max=1)
+        self.progress = widgets.FloatProgress(max=1, layout={"width": "9em"})
         self.message = widgets.HTML()
         self.audit = widgets.HTML().add_class("jp-RenderedHTMLCommon")
         self.panels = {
@@ -149,7 +149,11 @@ class Explorer(widgets.VBox):
 
 def _toggle(name: str, options: Any, value: str) -> widgets.ToggleButtons:
     return widgets.ToggleButtons(
-        options=options, value=value, description=name, style={"button_width": "auto"}
+        options=options,
+        value=value,
+        description=name,
+        style={"button_width": "auto"},
+        layout={"margin": "0 1.5em 0.5em 0"},
     )
 
 
