@@ -194,7 +194,7 @@ def main() -> None:
         app()
     except SystemExit as ending:
         if isinstance(ending.code, int) and ending.code > 128:
-            print("\nStopped. Finished results are kept: the same command carries on.", file=sys.stderr)
+            print("\nStopped. A batch carries on if you run it again; a study starts over.", file=sys.stderr)
         raise
     except StimeqError as error:
         print(f"stimeq: {error}", file=sys.stderr)
@@ -202,7 +202,7 @@ def main() -> None:
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         print(
-            f"stimeq: {error.strerror or error}{where}. Mend that and run again; nothing is lost.",
+            f"stimeq: {error.strerror or error}{where}. Mend that and run again; stored results are safe.",
             file=sys.stderr,
         )
         sys.exit(1)

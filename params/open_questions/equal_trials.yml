@@ -1,5 +1,5 @@
 # Biased negatives with only as many distinct baseline trials as standard ones have: 360, not 18,360.
-seeds: 10
+seeds: 5
 structures: [LS]
 relations: [select-reject]
 negatives: [biased]

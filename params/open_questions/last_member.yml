@@ -1,6 +1,6 @@
 # What lets a transformer pass with F as the sample? F alone loses its reject relations (select-only) or its
 # select relation (reject-only). A to E are trained as in LS, select-reject, biased.
-seeds: 10
+seeds: 5
 structures: [LS]
 relations: [select-only, reject-only]
 negatives: [biased]

@@ -1,5 +1,5 @@
 # Transformers that learn to predict the response alone, not every next token.
-seeds: 10
+seeds: 5
 structures: [LS]
 relations: [select-reject, select-only]
 negatives: [biased]

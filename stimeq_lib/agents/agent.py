@@ -48,7 +48,8 @@ class AgentSettings(Settings):
         """The label for figures and tables: reduced, or paper size with any departures spelt out."""
         changed, fields = self.changes(), type(self).model_fields
         if any(getattr(self, name) < fields[name].default for name in self.size_settings):
-            return "reduced"
+            methods = [f"{name} = {value}" for name, value in changed.items() if isinstance(value, str)]
+            return " and ".join(["reduced", *methods]).replace(" and ", " with ", 1)
         departures = ", ".join(f"{name} = {value}" for name, value in changed.items())
         return f"paper size except {departures}" if departures else "paper size"
 

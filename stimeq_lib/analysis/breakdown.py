@@ -6,8 +6,10 @@ import networkx as nx
 import pandas as pd
 
 from stimeq_lib.analysis.audit import audit_pairs
-from stimeq_lib.analysis.scores import COUNTS, RUN, counted, score_tests
+from stimeq_lib.analysis.scores import COUNTS, RUN, score_tests
+from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import Design
+from stimeq_lib.spelling import choose
 
 DERIVED_RELATIONS = ("reflexivity", "symmetry", "forward transitivity", "combined")
 
@@ -44,12 +46,17 @@ def break_down(
     """Each run's accuracy on one condition's tests, for each level of some columns of `describe_pairs`.
 
     `where` picks the pairs, as in `DataFrame.query`: "shortcut_free" leaves those that no shortcut helps
-    with. Runs that missed baseline mastery are left out.
+    with. As in `scores.csv`, `mastered` says whether the run mastered baseline.
     """
     described = describe_pairs(design)
     pairs = pairs.merge(pd.DataFrame([design.condition]))
-    pairs = counted(pairs.merge(score_tests(pairs)[[*RUN, "test", "mastered"]]))
+    scores = score_tests(pairs)
+    if scores.empty or (scores["n_trials"] != scores["test"].map(design.trial_counts)).any():
+        raise StimeqError(
+            f"these results are not of {design.label} at its sizes. Take the design from their params."
+        )
+    pairs = pairs.merge(scores[[*RUN, "test", "mastered"]])
     pairs = pairs.merge(described.query(where) if where else described)
-    levels = [by] if isinstance(by, str) else list(by)
-    totals = pairs.groupby([*RUN, *levels], observed=True)[COUNTS].sum()
+    levels = [choose("column", described, name) for name in ([by] if isinstance(by, str) else by)]
+    totals = pairs.groupby([*RUN, "mastered", *levels], observed=True)[COUNTS].sum()
     return (totals["n_correct"] / totals["n_trials"]).rename("accuracy").reset_index()

@@ -54,7 +54,7 @@ def score_tests(pairs: pd.DataFrame) -> pd.DataFrame:
 
 def counted(scores: pd.DataFrame) -> pd.DataFrame:
     """The rows that count in a mean: all of baseline, and the tests of the runs that mastered it."""
-    return scores[scores["mastered"] | (scores["test"] == "baseline")]
+    return scores[scores["mastered"] | (scores.get("test") == "baseline")]
 
 
 def mean_scores(scores: pd.DataFrame, measure: str = "accuracy") -> pd.DataFrame:

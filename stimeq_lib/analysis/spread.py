@@ -8,22 +8,24 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from stimeq_lib.analysis.audit import exclusion_scores
-from stimeq_lib.analysis.published import published_scores
+from stimeq_lib.analysis.published import comparable_scores
 from stimeq_lib.analysis.scores import CELL, MASTERY, NEAR_MASTERY, counted, reaches
 from stimeq_lib.mts.design import Design
 
 ALPHA = 0.05
 PUBLISHED_ROUNDING = 0.005
+LEAST_SD = 0.01  # scores are counts, so a few seeds can tie without their mean being certain
 SCORE = [*CELL, "test"]
 
 
 def seed_spread(scores: pd.DataFrame, by: Sequence[str] = SCORE, measure: str = "accuracy") -> pd.DataFrame:
     """The mean over seeds with its 95% t interval (`low`, `high`), and the share of learners who pass.
 
-    A run that missed baseline mastery is in no test mean, but does count as a learner who did not pass.
+    Rows that `by` does not tell apart are first averaged within each seed. A run that missed baseline
+    mastery is in no test mean, but does count as a learner who did not pass.
     """
-    kept = counted(scores) if "mastered" in scores else scores
-    learners = scores.groupby(list(by), observed=True, sort=False).size().rename("learners")
+    kept = per_seed(scores, by, measure)
+    learners = scores.groupby(list(by), observed=True, sort=False)["seed"].nunique().rename("learners")
     groups = kept.groupby(list(by), observed=True)[measure]
     table = learners.to_frame().join(groups.agg(seeds="size", mean="mean", sd="std"))
     table["seeds"] = table["seeds"].fillna(0).astype(int)
@@ -35,18 +37,26 @@ def seed_spread(scores: pd.DataFrame, by: Sequence[str] = SCORE, measure: str = 
     return table
 
 
-def against_published(scores: pd.DataFrame) -> pd.DataFrame:
+def per_seed(scores: pd.DataFrame, by: Sequence[str], measure: str = "accuracy") -> pd.DataFrame:
+    """One score per seed that counts, for each level of `by`."""
+    return counted(scores).groupby([*by, "seed"], observed=True, sort=False)[measure].mean().reset_index()
+
+
+def against_published(scores: pd.DataFrame, designs: Sequence[Design]) -> pd.DataFrame:
     """Each published test score beside the range in which 95% of our next runs should fall.
 
     The range is a t prediction interval, widened by the table's rounding. `published is` says typical,
-    above or below.
+    above or below; by chance alone, one score in twenty is not typical. Designs other than the paper's
+    get no rows.
     """
     table = seed_spread(scores[scores["test"] != "baseline"]).query("seeds > 1")
     margin = t_margin(table["sd"], table["seeds"]) * np.sqrt(table["seeds"] + 1) + PUBLISHED_ROUNDING
     table = table[["seeds", "mean"]].assign(
         low=(table["mean"] - margin).clip(0, 1), high=(table["mean"] + margin).clip(0, 1)
     )
-    table = table.join(published_scores().set_index(SCORE)["accuracy"].rename("published"), how="inner")
+    table = table.join(
+        comparable_scores(designs[0]).set_index(SCORE)["accuracy"].rename("published"), how="inner"
+    )
     sides = [table["published"] > table["high"], table["published"] < table["low"]]
     return table.assign(**{"published is": np.select(sides, ["above", "below"], "typical")})
 
@@ -59,8 +69,8 @@ def against_exclusion(scores: pd.DataFrame, designs: Sequence[Design]) -> pd.Dat
     expected = exclusion_scores(designs).rename(columns={"accuracy": "exact"})
     table = seed_spread(scores[scores["test"] != "baseline"]).query("seeds > 1")
     table = table.reset_index().merge(expected).set_index(SCORE)
-    difference = (table["mean"] - table["exact"]).round(9)
-    t = (difference.abs() * np.sqrt(table["seeds"]) / table["sd"]).fillna(0)  # 0/0 where every seed is exact
+    difference = table["mean"] - table["exact"]
+    t = difference.abs() * np.sqrt(table["seeds"]) / table["sd"].clip(lower=LEAST_SD)
     table["p"] = holm(2 * stdtr(table["seeds"] - 1, -t))
     table["mean is"] = np.where(table["p"] < ALPHA, np.where(difference > 0, "above", "below"), "in line")
     return table[["seeds", "mean", "low", "high", "exact", "p", "mean is"]]

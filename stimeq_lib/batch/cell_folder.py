@@ -21,6 +21,7 @@ from stimeq_lib.analysis.scores import score_pairs
 from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.folders import unused_number
 from stimeq_lib.batch.formats import DamagedRecordError, encode_record, package_versions, read_record
+from stimeq_lib.checkpoints import Checkpoints
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import replace_files, replacing
 from stimeq_lib.mts.responses import record_responses
@@ -141,7 +142,10 @@ class CellFolder:
         for path in journal.values():
             path.unlink()
         if {run["seed"] for run in runs} >= set(self.cell.seeds):
-            shutil.rmtree(self.unfinished, ignore_errors=True)
+            for run in runs:
+                Checkpoints(self.unfinished).discard(run["seed"])
+            if not any(self.unfinished.glob("*.npz")):  # other seeds' checkpoints may be wanted again
+                shutil.rmtree(self.unfinished, ignore_errors=True)
 
     def table(self, name: str, seeds: list[int]) -> pd.DataFrame:
         """The `pairs` or `curves` of these seeds, in order of seed."""

@@ -17,7 +17,7 @@ from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.outcome import size_label
 from stimeq_lib.batch.yaml_file import YamlFile
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.design import LIMITS, NEGATIVES, RELATIONS, STRUCTURES, Design
+from stimeq_lib.mts.design import CUSTOM, LIMITS, NEGATIVES, RELATIONS, STRUCTURES, Design
 from stimeq_lib.settings import Count, SettingError, respell_keys, under
 from stimeq_lib.simulation import agent_settings, seed_list
 from stimeq_lib.spelling import choose, plain
@@ -44,6 +44,7 @@ class Params:
     relations: tuple[str, ...] = RELATIONS
     negatives: tuple[str, ...] = NEGATIVES
     test_negatives: str = Design.test_negatives
+    trained_pairs: tuple[str, ...] | None = None
     dummy_members: tuple[str, ...] | None = None
     trials_per_pair: int | None = None
 
@@ -55,6 +56,10 @@ class Params:
         for key, value in values.items():
             with under(key):
                 values[key] = _read(key, value)
+        if "trained_pairs" in values:
+            if "structures" in values:
+                raise SettingError(["trained_pairs"], "is a structure of its own. Remove `structures`.")
+            values["structures"] = (CUSTOM,)
         params = cls(**values)
         with under():
             params.designs()
@@ -63,7 +68,8 @@ class Params:
     def designs(self) -> list[Design]:
         """One design per condition."""
         sizes = {
-            key: getattr(self, key) for key in (*LIMITS, "test_negatives", "dummy_members", "trials_per_pair")
+            key: getattr(self, key)
+            for key in (*LIMITS, "test_negatives", "trained_pairs", "dummy_members", "trials_per_pair")
         }
         return [
             Design(*levels, **sizes) for levels in product(self.structures, self.relations, self.negatives)
@@ -89,7 +95,8 @@ class Params:
 
     def to_dict(self) -> dict[str, Any]:
         """Every key and setting spelt out, in a form that `checked` reads back."""
-        return {key: value for key, value in asdict(self).items() if value is not None} | {
+        unset = {"structures": None} if self.trained_pairs else {}
+        return {key: value for key, value in (asdict(self) | unset).items() if value is not None} | {
             "agents": {agent: settings.model_dump() for agent, settings in self.agents.items()}
         }
 
@@ -130,6 +137,9 @@ def _read(key: str, value: Any) -> Any:
         raise StimeqError("has no value. Give one, or remove the line to use the default.")
     if key in FACTORS:
         return _levels(*FACTORS[key], value)
+    if key == "trained_pairs":
+        pairs = value if isinstance(value, list | tuple) else re.split("[,;]", str(value))
+        return tuple(plain("".join(map(str, pair or ""))).upper() for pair in pairs)
     if key == "dummy_members":
         return _levels("member", ascii_uppercase, value)
     if key in (*LIMITS, "trials_per_pair"):

@@ -21,7 +21,7 @@ from stimeq_lib.batch.kernel import NotebookError
 from stimeq_lib.batch.kernel_pool import KernelPool
 from stimeq_lib.batch.outcome import cell_lock
 from stimeq_lib.batch.params import Params
-from stimeq_lib.batch.results import RECORD, SUMMARIES, collate
+from stimeq_lib.batch.results import SUMMARIES, collate
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import replace_files
 
@@ -108,7 +108,7 @@ def _cluster(scheduler: str, folder: Path, device: str) -> Iterator[Submit]:
 
 
 def _refuse_other_results(folder: Path) -> None:
-    ours = (folder / "runs").is_dir() and (folder / RECORD).exists()
+    ours = any(folder.glob("runs/*/run.json"))
     for name in ("scores.csv", "pairs.parquet", *SUMMARIES):
         if not ours and (folder / name).exists():
             raise StimeqError(

@@ -21,6 +21,7 @@ STRUCTURES: dict[str, Callable[[Sequence[str]], list[Pair]]] = {
     "MTO": lambda members: [(member, members[0]) for member in members[1:]],
     "OTM": lambda members: [(members[0], member) for member in members[1:]],
 }
+CUSTOM = "custom"  # the structure of a design with `trained_pairs`
 RELATIONS = ("select-reject", "select-only", "reject-only")
 NEGATIVES = ("standard", "biased")
 TESTS = ("baseline", "reflexivity", "symmetry", "transitivity")
@@ -72,7 +73,7 @@ class Design:
         else:
             settle("trained_pairs", self._checked(self.trained_pairs))
             if plain(self.structure) in map(plain, STRUCTURES):
-                settle("structure", "custom")
+                settle("structure", CUSTOM)
         if self.dummy_members is not None:
             chosen = {choose("member", self.member_names, member) for member in self.dummy_members}
             settle("dummy_members", tuple(sorted(chosen)))
@@ -175,12 +176,12 @@ class Design:
                     "Raise classes or lower comparisons."
                 )
         if (kept := self.trials_per_pair) is not None:
-            least, most = self.n_negatives(self.negatives), self._n_layouts(self.negatives)
-            if not isinstance(kept, int) or kept % self.comparisons or not least <= kept <= most:
+            least = math.lcm(self.n_negatives(self.negatives), self.comparisons)
+            most = self._n_layouts(self.negatives)
+            if not isinstance(kept, int) or kept % least or not least <= kept <= most:
                 raise StimeqError(
                     f"with {self.negatives} negatives, trials_per_pair must be a multiple of "
-                    f"{self.comparisons} from {least} to {most:,}, not {kept!r}. That balances the positions "
-                    "and shows every negative."
+                    f"{least} up to {most:,}, not {kept!r}. That balances the positions and the negatives."
                 )
         if (total := sum(self.trial_counts.values())) > MAX_TRIALS:
             raise StimeqError(

@@ -14,7 +14,7 @@ from stimeq_lib.batch.outcome import Outcome, run_cell
 from stimeq_lib.batch.params import preset
 from stimeq_lib.batch.results import Results
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.design import NEGATIVES, RELATIONS, STRUCTURES, Design
+from stimeq_lib.mts.design import CUSTOM, NEGATIVES, RELATIONS, STRUCTURES, Design
 from stimeq_lib.mts.trials import example_trials
 from stimeq_lib.simulation import MAX_SEED
 from stimeq_lib.views.procedure import relation_matrix, trial_cards
@@ -33,7 +33,7 @@ class Explorer(widgets.VBox):
         self._trained: dict[tuple[Design, str], Outcome] = {}
         first = self.results.params.cells()[0] if folder else None
 
-        self.structure = _toggle("Structure", list(STRUCTURES), first.design.structure if first else "LS")
+        self.structure = _toggle("Structure", self._structures(), first.design.structure if first else "LS")
         self.relation = _toggle("Relation", RELATIONS, first.design.relation if first else "select-reject")
         self.negatives = _toggle("Negatives", NEGATIVES, first.design.negatives if first else "biased")
         self.agent = _toggle(
@@ -84,7 +84,11 @@ class Explorer(widgets.VBox):
     def design(self) -> Design:
         """The chosen condition, at the sizes of the open results."""
         chosen = {key: getattr(self, key).value for key in ("structure", "relation", "negatives")}
-        return replace(self.results.params.designs()[0], **chosen)
+        own = self.results.params.trained_pairs if chosen["structure"] == CUSTOM else None
+        return replace(self.results.params.designs()[0], **chosen, trained_pairs=own)
+
+    def _structures(self) -> list[str]:
+        return list(dict.fromkeys([*STRUCTURES, *self.results.params.structures]))
 
     def _reporting(self, action: Callable[[], None]) -> Callable[[Any], None]:
         """JupyterLab hides what a callback raises, so a problem is put on the page."""
@@ -129,6 +133,7 @@ class Explorer(widgets.VBox):
 
     def _open(self) -> None:
         self.results = Results(self.folder.value.strip(" \"'"))
+        self.structure.options = self._structures()
         self._draw()
 
     def _train(self) -> None:

@@ -9,9 +9,11 @@ import pandas as pd
 
 from stimeq_lib.analysis.audit import exclusion_scores
 from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
-from stimeq_lib.analysis.scores import NEAR_MASTERY, counted
-from stimeq_lib.analysis.spread import seed_spread
+from stimeq_lib.analysis.scores import NEAR_MASTERY
+from stimeq_lib.analysis.spread import per_seed, seed_spread
 from stimeq_lib.batch.results import Results
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.spelling import choose
 from stimeq_lib.views.style import BLUE, GREEN, GREY, INK, ORANGE, PAGE_WIDTH, Plate, agent_name, styled
 from stimeq_lib.views.tables import Table
 
@@ -31,10 +33,11 @@ def seed_plot(
 
     Each of `marks` is a table of accuracies to set beside them.
     """
+    _require(scores)
     by = [*rows, panels]
     places = scores[list(rows)].drop_duplicates()
     places = places.assign(y=np.arange(len(places)))
-    seeds = (counted(scores) if "mastered" in scores else scores).merge(places)
+    seeds = per_seed(scores, by).merge(places)
     seeds["y"] += 0.5 * (seeds.groupby(by, observed=True).cumcount() * 0.618 % 1 - 0.5)  # an even scatter
     means = seed_spread(scores, by).reset_index().merge(places)
 
@@ -62,6 +65,7 @@ def seed_plot(
 
 def seeds_overview(results: Results, structure: str) -> Plate:
     """Every seed of one training structure, beside the published score and the exact score of exclusion."""
+    structure = choose("structure", results.params.structures, structure)
     designs = [design for design in results.params.designs() if design.structure == structure]
     chosen = "structure == @structure and test != 'baseline'"
     marks = {
@@ -76,10 +80,16 @@ def spread_table(
     scores: pd.DataFrame, rows: Sequence[str], columns: str, caption: str, measure: str = "accuracy"
 ) -> Table:
     """The numbers behind `seed_plot`: each mean with its 95% interval over seeds."""
+    _require(scores)
     spread = seed_spread(scores, [*rows, columns], measure)
-    mean, low, high = (spread[name].map("{:.2f}".format) for name in ("mean", "low", "high"))
+    mean, low, high = (spread[name].map("{:.2f}".format).astype(str) for name in ("mean", "low", "high"))
     text = (mean + (" (" + low + "–" + high + ")").where(spread["seeds"] > 1, "")).where(spread["seeds"] > 0)
     data = text.unstack(columns).reindex(spread.index.droplevel(columns).unique())
     data = data[list(scores[columns].unique())].rename(columns=str)
     data.insert(0, "seeds", spread["seeds"].groupby(list(rows), observed=True).min())
     return Table(data, caption)
+
+
+def _require(scores: pd.DataFrame) -> None:
+    if scores.empty:
+        raise StimeqError("there are no scores to show. Check what was selected, and that the batch has run.")

@@ -54,7 +54,12 @@ def test_pairs_are_described_as_the_field_does():
     assert one_to_many.value_counts(["derived", "direction", "nodes"]).idxmax() == ("combined", "mixed", 1)
 
 
-def test_a_breakdown_keeps_to_its_condition_and_to_runs_that_mastered_baseline():
+def test_a_breakdown_refuses_results_of_another_size():
+    with pytest.raises(sq.StimeqError, match="not of LS"):
+        sq.break_down(sq.simulate(sq.Design(members=4)).pairs, sq.Design(), "nodes")
+
+
+def test_a_breakdown_keeps_to_its_condition_and_flags_runs_that_missed_baseline():
     design = sq.Design(negatives="biased")
     runs = [
         sq.simulate(design),
@@ -62,8 +67,9 @@ def test_a_breakdown_keeps_to_its_condition_and_to_runs_that_mastered_baseline()
         sq.simulate(design, "ffn", {"hidden_units": 8, "max_epochs": 0}),
     ]
     scores = sq.break_down(pd.concat(run.pairs for run in runs), design, "shortcut_free")
+    assert list(sq.seed_spread(scores, ["agent"]).loc["ffn", ["learners", "seeds"]]) == [1, 0]
     free = runs[0].responses.query("sample_member == 'F'")["is_correct"].mean()
-    assert scores[["agent", "accuracy"]].to_numpy().tolist() == [
+    assert scores.query("mastered")[["agent", "accuracy"]].to_numpy().tolist() == [
         ["probabilistic", 1],
         ["probabilistic", free],
     ]

@@ -24,7 +24,7 @@ def test_the_interval_is_over_seeds_and_a_learner_who_missed_baseline_does_not_p
 def test_one_seed_or_none_has_no_interval():
     scores = pd.concat([scores_of([0.5]), scores_of([0.5], agent="bert", mastered=False)])
     assert sq.seed_spread(scores)["low"].isna().all()
-    assert sq.against_published(scores).empty and sq.against_exclusion(scores, [DESIGN]).empty
+    assert sq.against_published(scores, [DESIGN]).empty and sq.against_exclusion(scores, [DESIGN]).empty
     assert repr(views.spread_table(scores, ["agent"], "test", "")).split()[-6:] == [
         "gpt",
         "1",
@@ -39,7 +39,7 @@ def test_one_seed_or_none_has_no_interval():
 def test_a_published_score_is_placed_in_our_spread(offset, verdict):
     published = sq.published_scores().merge(scores_of([0], "reflexivity").drop(columns=["accuracy", "seed"]))
     ours = [published["accuracy"].item() + offset + noise for noise in (-0.02, -0.01, 0, 0.01, 0.02)]
-    assert sq.against_published(scores_of(ours, "reflexivity"))["published is"].item() == verdict
+    assert sq.against_published(scores_of(ours, "reflexivity"), [DESIGN])["published is"].item() == verdict
 
 
 @pytest.mark.parametrize(
@@ -49,10 +49,29 @@ def test_a_published_score_is_placed_in_our_spread(offset, verdict):
         ([0.8, 0.85, 0.95], "in line"),
         ([13 / 15] * 3, "in line"),
         ([0] * 3, "below"),
+        ([0.8625] * 2, "in line"),
     ],
 )
 def test_a_mean_is_compared_with_exclusion(accuracies, verdict):
     assert sq.against_exclusion(scores_of(accuracies), [DESIGN])["mean is"].item() == verdict
+
+
+def test_another_design_is_not_compared_with_the_paper():
+    assert sq.against_published(scores_of([0.1, 0.2]), [sq.Design(classes=3)]).empty
+
+
+def test_pooled_rows_are_not_seeds():
+    scores = pd.concat([scores_of([0.2, 0.6]), scores_of([0.4, 1.0], "reflexivity")])
+    row = sq.seed_spread(scores, ["agent"]).iloc[0]
+    assert list(row[["learners", "seeds", "mean", "near-mastery"]]) == pytest.approx([2, 2, 0.55, 0.5])
+
+
+def test_runs_that_all_missed_baseline_can_be_shown_and_no_runs_cannot():
+    scores = scores_of([0.5, 0.6], mastered=False)
+    assert len(views.seed_plot(scores, ["agent"], "test", "").axes[0].lines[0].get_xdata()) == 0
+    assert repr(views.spread_table(scores, ["agent"], "test", "")).endswith("–")
+    with pytest.raises(sq.StimeqError, match="no scores"):
+        views.seed_plot(scores[:0], ["agent"], "test", "")
 
 
 def test_holm():

@@ -119,3 +119,13 @@ def test_collating_takes_only_what_the_params_ask_for(tmp_path):
 def test_a_folder_without_results_is_named(tmp_path):
     with pytest.raises(sq.StimeqError, match="holds no results"):
         sq.Results(tmp_path)
+
+
+def test_asking_for_fewer_seeds_keeps_the_others_checkpoints(tmp_path):
+    sq.run_cell(sq.Design(), "probabilistic", folder=tmp_path)
+    (cell,) = tmp_path.glob("runs/LS*")
+    (cell / "unfinished").mkdir()
+    for seed in (0, 1):
+        (cell / f"unfinished/checkpoint-{seed}.npz").touch()
+    sq.run_cell(sq.Design(), "probabilistic", folder=tmp_path)
+    assert [path.name for path in (cell / "unfinished").iterdir()] == ["checkpoint-1.npz"]

@@ -131,3 +131,15 @@ def test_paper_yml_is_the_paper_and_laptop_yml_the_same_cells():
 def test_no_break_spaces_are_spaces(tmp_path):
     text = "seeds: 2\nagents:\n  ffn: {hidden_units: 9}"
     assert params_from(text.replace(" ", "\u00a0"), tmp_path) == params_from(text, tmp_path)
+
+
+@pytest.mark.parametrize("pairs", ["[AB, AC, DC]", "ab; a-c; d c", "[[A, B], [A, C], [D, C]]"])
+def test_a_structure_of_ones_own(pairs, tmp_path):
+    params = params_from(f"members: 4\ntrained_pairs: {pairs}\nagents: probabilistic", tmp_path)
+    assert params.designs()[0] == sq.Design(members=4, trained_pairs=["AB", "AC", "DC"])
+    assert params.checked(params.to_dict()) == params
+
+
+def test_a_label_names_a_change_of_method(tmp_path):
+    params = params_from("agents:\n  probabilistic:\n  gpt: {width: 6, loss: response}", tmp_path)
+    assert params.label() == "reduced with loss = response, 1 seed"

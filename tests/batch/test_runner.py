@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 import stimeq_lib as sq
+from stimeq_lib import views
 from tests.helpers import STIMEQ, TINY, alive, kernels_of, results_without_notebooks, stimeq, wait_for
 
 GPT = "runs/LS_select-reject_biased__gpt"
@@ -138,3 +139,15 @@ def test_scores_that_could_not_be_rebuilt_are_not_overwritten(tiny_batch, folder
     done = stimeq("run", tiny_batch.parents[1] / "tiny.yml", "--out", folder)
     assert (done.returncode, "without the runs" in done.stderr) == (2, True)
     assert modified(folder) == before
+
+
+def test_a_structure_of_ones_own_with_controls(tmp_path):
+    design = "members: 3\ntrained_pairs: [AB, CB]\nrelations: select-only\nnegatives: biased\n"
+    (tmp_path / "own.yml").write_text(design + "dummy_members: C\ntrials_per_pair: 9\nagents: probabilistic")
+    assert stimeq("run", "own.yml", cwd=tmp_path).returncode == 0
+    assert sq.Results(tmp_path / "outputs/own").scores["n_trials"][0] == 2 * 4 * 9
+
+    explorer = views.Explorer(tmp_path / "outputs/own")
+    assert "From “own”" in explorer.message.value
+    explorer.folder.value = ""
+    assert explorer.structure.value == "LS" and "From “laptop”" in explorer.message.value

@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import pytest
@@ -94,9 +95,9 @@ def test_examples_are_real_trials():
 @given(designs(), st.data())
 def test_fewer_trials_per_pair_are_distinct_balanced_and_train_the_same_relations(design, data):
     k, every = design.comparisons, sq.make_trials(design)
-    least = -(-design.n_negatives(design.negatives) // k)
-    most = design.trial_counts["baseline"] // (len(design.pairs["baseline"]) * design.classes * k)
-    fewer = replace(design, trials_per_pair=k * data.draw(st.integers(least, most)))
+    least = math.lcm(design.n_negatives(design.negatives), k)
+    most = design.trial_counts["baseline"] // (len(design.pairs["baseline"]) * design.classes * least)
+    fewer = replace(design, trials_per_pair=least * data.draw(st.integers(1, most)))
     trials, columns = sq.make_trials(fewer), comparison_columns(every)
     assert counts(trials) == list(fewer.trial_counts.values())
     assert len(trials.drop_duplicates().merge(every)) == len(trials)
@@ -132,7 +133,7 @@ def test_any_pairs_can_be_trained():
         ({"classes": 2}, "only 1"),
         ({"classes": 2, "negatives": "biased"}, "standard test_negatives"),
         ({"classes": 100, "members": 26, "comparisons": 12}, "limit of 10,000,000"),
-        ({"negatives": "biased", "trials_per_pair": 9}, "multiple of 3 from 18 to 918"),
+        ({"negatives": "biased", "trials_per_pair": 21}, "multiple of 18 up to 918"),
         ({"dummy_members": "G"}, "unknown member 'G'"),
         ({"structure": "LSS"}, "Did you mean LS"),
         ({"members": 4, "trained_pairs": ["AB", "CD"]}, "links C, D to A"),

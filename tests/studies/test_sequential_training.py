@@ -19,9 +19,20 @@ def test_a_step_unlocks_its_own_sample_and_no_other():
 
     (design,) = params.batch.designs()
     at_once = sq.simulate(design, seed=2).responses.query("test != 'baseline'")["is_correct"].sum()
-    assert counts.query("seed == 2 and step == 6 and schedule == 'alone'")["n_correct"].sum() == at_once
+    assert (
+        counts.query("seed == 2 and step == 6 and schedule == 'alone' and test != 'baseline'")[
+            "n_correct"
+        ].sum()
+        == at_once
+    )
     image = sequential.unlocking(counts, params, design, "probabilistic").axes[0].images[0].get_array()
     assert (image[1, 2:] == 1).all() and image[1, 1] < 1  # A2 is trained at step 2
+
+
+def test_a_learner_that_ends_without_baseline_tests_nothing():
+    agents = {"ffn": {"hidden_units": 4, "max_epochs": 0}}
+    counts = sequential.train_sample_by_sample(sequential.Params.checked(SMALL | {"agents": agents}))
+    assert set(sequential.judge_claims(counts)["verdict"]) == {"not tested"}
 
 
 def test_standard_negatives_unlock_nothing():

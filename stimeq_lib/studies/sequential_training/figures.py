@@ -5,11 +5,12 @@ from textwrap import fill
 import pandas as pd
 
 from stimeq_lib.mts.design import TESTS, Design
-from stimeq_lib.studies.sequential_training.experiment import SCHEDULES, Params
+from stimeq_lib.studies.sequential_training.experiment import SCHEDULES, Params, accuracy
 from stimeq_lib.views.style import (
     BLUE,
     GREEN,
     GREY,
+    INK,
     ORANGE,
     PAGE_WIDTH,
     Plate,
@@ -18,12 +19,17 @@ from stimeq_lib.views.style import (
     styled,
 )
 
-LINES = dict(zip(TESTS[1:], [(BLUE, "solid"), (ORANGE, "dashed"), (GREEN, "dotted")], strict=True))
+LINES = dict(
+    zip(TESTS, [(INK, "dashdot"), (BLUE, "solid"), (ORANGE, "dashed"), (GREEN, "dotted")], strict=True)
+)
 
 
 @styled
 def unlocking(counts: pd.DataFrame, params: Params, design: Design, agent: str) -> Plate:
-    """Test accuracy by sample (above) and by test (below) as samples are trained, under each schedule."""
+    """Test accuracy by sample (above) and by test (below) as samples are trained, under each schedule.
+
+    Every run is shown, whether or not it ends by mastering baseline.
+    """
     counts = counts.merge(pd.DataFrame([design.condition | {"agent": agent}]))
     trained = counts.query("trained_at > 0").groupby("trained_at")["sample"].first()
     samples = design.stimuli.query("not dummy").index
@@ -34,13 +40,15 @@ def unlocking(counts: pd.DataFrame, params: Params, design: Design, agent: str) 
     grid = figure.subplots(2, len(SCHEDULES), sharex=True, sharey="row", height_ratios=[2.4, 1])
     for (above, below), schedule in zip(grid.T, SCHEDULES, strict=True):
         of_schedule = counts[counts["schedule"] == schedule]
-        by_sample = _accuracy(of_schedule, "sample").T.reindex(samples)
+        by_sample = (
+            accuracy(of_schedule.query("test != 'baseline'"), ["sample", "step"]).unstack().reindex(samples)
+        )
         image = above.imshow(
             by_sample, aspect="auto", interpolation="none", **accuracy_colours(design.chance)
         )
         above.set_yticks(range(len(samples)), samples, size=6.5)
         above.set_title("each sample alone" if schedule == "alone" else "with all earlier samples")
-        for test, scores in _accuracy(of_schedule, "test").items():
+        for test, scores in accuracy(of_schedule, ["step", "test"]).unstack().items():
             below.plot(scores, color=LINES[test][0], ls=LINES[test][1], label=test)
         below.axhline(design.chance, color=GREY, lw=0.6, zorder=0)
         below.set_xticks(range(len(trained) + 1), ["none", *trained], rotation=90, size=6.5)
@@ -49,10 +57,5 @@ def unlocking(counts: pd.DataFrame, params: Params, design: Design, agent: str) 
     grid[1, 0].set_ylabel("proportion correct")
     key = figure.colorbar(image, ax=list(grid[0]), aspect=30)
     key.set_ticks([0, design.chance, 1], labels=["0", "chance", "1"])
-    figure.legend(*below.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    figure.legend(*below.get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
-
-
-def _accuracy(counts: pd.DataFrame, by: str) -> pd.DataFrame:
-    totals = counts.groupby(["step", by])[["n_correct", "n_trials"]].sum()
-    return (totals["n_correct"] / totals["n_trials"]).unstack(by)
