@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, Self
 
 import matplotlib as mpl
 import seaborn as sns
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 
@@ -41,8 +42,9 @@ class Plate(Figure):
 
     def png(self, dpi: int = 120) -> bytes:
         buffer = BytesIO()
-        with mpl.rc_context(STYLE):
-            self.savefig(buffer, format="png", dpi=dpi, metadata={"Software": None})
+        self.set_dpi(dpi)
+        with mpl.rc_context(STYLE):  # `savefig` would draw everything twice
+            FigureCanvasAgg(self).print_png(buffer, metadata={"Software": None})
         return buffer.getvalue()
 
     def save(self, folder: str | PathLike[str] | None, name: str) -> Self:
