@@ -1,5 +1,5 @@
 # Biased negatives in the tests too, as in the authors' network notebook. The paper's text has standard ones.
-seeds: 10
+seeds: 5
 relations: [select-reject]
 negatives: [biased]
 test_negatives: biased
