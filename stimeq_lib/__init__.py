@@ -4,6 +4,7 @@ Its public interface is the names in `__all__`, here, in `stimeq_lib.views` and 
 under `stimeq_lib.studies`.
 """
 
+from stimeq_lib.agents import Agent, AgentSettings, OnlineAgent
 from stimeq_lib.analysis.audit import audit, audit_trials
 from stimeq_lib.analysis.breakdown import break_down, describe_pairs
 from stimeq_lib.analysis.claims import judge_claims
@@ -12,14 +13,19 @@ from stimeq_lib.analysis.scores import mean_scores, pair_accuracy, score_pairs, 
 from stimeq_lib.analysis.spread import against_exclusion, against_published, seed_spread
 from stimeq_lib.batch.outcome import run_cell
 from stimeq_lib.batch.params import preset, read_params
+from stimeq_lib.batch.protocol_file import read_protocol
 from stimeq_lib.batch.results import Results, paper_size_results
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import Design, conditions
 from stimeq_lib.mts.trials import example_trials, make_trials, trained_relations
+from stimeq_lib.procedure import run_protocol
 from stimeq_lib.simulation import agent_settings, simulate, simulate_seeds
 
 __all__ = [
+    "Agent",
+    "AgentSettings",
     "Design",
+    "OnlineAgent",
     "Results",
     "StimeqError",
     "against_exclusion",
@@ -39,7 +45,9 @@ __all__ = [
     "preset",
     "published_scores",
     "read_params",
+    "read_protocol",
     "run_cell",
+    "run_protocol",
     "score_pairs",
     "score_tests",
     "seed_spread",

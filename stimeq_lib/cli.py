@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from textwrap import fill, indent
 from types import FrameType
@@ -18,12 +18,16 @@ from stimeq_lib.analysis.audit import audit_trials
 from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.batch import machine
 from stimeq_lib.batch.params import Params, read_designs, read_params
+from stimeq_lib.batch.protocol_file import is_protocol, read_protocol
 from stimeq_lib.batch.results import Results
+from stimeq_lib.batch.yaml_file import YamlFile
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import Design
+from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.mts.trials import make_trials
 from stimeq_lib.spelling import choose
 from stimeq_lib.studies.params import StudyFile, read_study
+from stimeq_lib.table_file import for_spreadsheets
 
 app = typer.Typer(
     help="Replicate computational models of stimulus equivalence.",
@@ -57,14 +61,16 @@ def run(
         str | None, typer.Option(metavar="ADDRESS", help="Send the jobs to this Dask scheduler.")
     ] = None,
 ) -> None:
-    """Run a notebook per condition and agent, then the summary; or a study's one notebook.
+    """Run a notebook per condition and agent, then the summary; or the one notebook of a protocol or study.
 
     Only what is missing is run.
     """
     device = choose("device", DEVICES, device)
     if study := read_study(params_file):
         if scheduler:
-            raise StimeqError("a study is one notebook, run on this machine. Leave out --scheduler.")
+            raise StimeqError(
+                "a protocol or study is one notebook, run on this machine. Leave out --scheduler."
+            )
         _run_study(study, out or Path("outputs", study.name), dry_run)
         return
 
@@ -78,9 +84,10 @@ def run(
 
     failures = run_batch(params, folder, jobs, device, scheduler)
     results = Results(folder)
-    print(f"\nThe paper's claims ({results.label()}):")
-    for number, row in judge_claims(results.scores).iterrows():
-        print(f"  {number}  {row['verdict']:<14}  {row['claim']}")
+    if ((claims := judge_claims(results.scores))["verdict"] != "not tested").any():
+        print(f"\nThe paper's claims ({results.label()}):")
+        for number, row in claims.iterrows():
+            print(f"  {number}  {row['verdict']:<14}  {row['claim']}")
     print(f"\nScores:  {folder / 'scores.csv'}")
     if "summary" not in failures:
         print(f"Summary: {folder / 'summary.html'}")
@@ -103,8 +110,13 @@ def init(directory: Annotated[Path, typer.Argument(metavar="DIR", help="Created 
 
 @app.command()
 def trials(params_file: ParamsFile) -> None:
-    """Print every trial of every condition as CSV. `correct` names the correct comparison."""
-    _print_trials(read_designs(params_file), make_trials)
+    """Print every different trial of each condition, or of a protocol, as CSV.
+
+    `correct` names the correct comparison.
+    """
+    _print_trials(
+        _designs(params_file), lambda d: d.possible_trials() if isinstance(d, Protocol) else make_trials(d)
+    )
 
 
 @app.command()
@@ -115,23 +127,30 @@ def audit(
     ] = False,
 ) -> None:
     """Say which tests can be passed without equivalence, and how. Nothing is trained."""
-    designs = read_designs(params_file)
+    designs = _designs(params_file)
     if each_trial:
         _print_trials(designs, audit_trials)
         return
     print("Exact scores of each shortcut. `solved` is the share of trials that one passes without guessing.")
     for design in designs:
         table = audit_design(design).rename_axis(None)
-        print("\n" + ", ".join([design.label, *design.departures]))
+        print(f"\n{design.title}")
         print(indent(table.drop(columns="verdict").to_string(float_format="{:.2f}".format), "  "))
         for verdict in table["verdict"]:
             print(fill(verdict, 100, initial_indent="  - ", subsequent_indent="    "))
 
 
-def _print_trials(designs: list[Design], trials_of: Callable[[Design], pd.DataFrame]) -> None:
+def _designs(params_file: Path) -> Sequence[Design | Protocol]:
+    return [read_protocol(params_file)] if is_protocol(YamlFile(params_file)) else read_designs(params_file)
+
+
+def _print_trials(
+    designs: Sequence[Design | Protocol], trials_of: Callable[[Design | Protocol], pd.DataFrame]
+) -> None:
     for i, design in enumerate(designs):
-        table = trials_of(design).drop(columns=["sample_member", "comparison_member"])
-        table = table.assign(**design.condition)[[*design.condition, *table.columns]]
+        table = for_spreadsheets(trials_of(design).drop(columns=["sample_member", "comparison_member"]))
+        condition = (design.design if isinstance(design, Protocol) else design).condition
+        table = table.assign(**condition)[[*condition, *table.columns]]
         table.to_csv(sys.stdout, index=False, header=i == 0, lineterminator="\n")
 
 

@@ -1,7 +1,7 @@
 """Typed settings that know where each of their values comes from."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 import pandas as pd
@@ -10,6 +10,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    TypeAdapter,
     ValidationError,
     ValidationInfo,
     field_validator,
@@ -19,6 +20,7 @@ from stimeq_lib.errors import StimeqError
 from stimeq_lib.spelling import choose
 
 Source = Literal["paper", "authors' code", "ours"]
+CODE: Source = "authors' code"
 
 
 def _whole(value: Any) -> Any:
@@ -34,6 +36,19 @@ def _whole(value: Any) -> Any:
 
 
 Count = Annotated[int, BeforeValidator(_whole)]
+
+
+_COUNT = TypeAdapter(Count)
+
+
+def whole_number(value: Any, least: int | None = None, most: int = 0) -> int:
+    """A count as typed, within bounds if they are given."""
+    bounds = "" if least is None else f" from {least} to {most:,}"
+    with suppress(ValidationError):
+        number = _COUNT.validate_python(value)
+        if least is None or least <= number <= most:
+            return number
+    raise StimeqError(f"should be a whole number{bounds}, not {value!r:.60}.")
 
 
 def setting(default: Any, source: Source, meaning: str, **bounds: Any) -> Any:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.agents import AGENTS, INVALID, Agent, AgentSettings, Lesson, Training
+from stimeq_lib.agents import Agent, AgentSettings, GivenAgent, Lesson, Training, agent_class, agent_key
 from stimeq_lib.agents.agent import Report
 from stimeq_lib.agents.devices import resolve_device
 from stimeq_lib.analysis.scores import score_pairs, score_tests
@@ -21,11 +21,11 @@ from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.responses import record_responses
 from stimeq_lib.mts.trials import make_trials, stimulus_numbers
-from stimeq_lib.spelling import choose
 
 GivenSettings = AgentSettings | Mapping[str, Any] | None
 MAX_SEED = 2**32 - 1
 MAX_SEEDS = 10_000
+STACK_TRIALS = 5_000_000  # over all the seeds of a stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Run:
 
 def simulate(
     design: Design,
-    agent: str = "probabilistic",
+    agent: GivenAgent = "probabilistic",
     settings: GivenSettings = None,
     *,
     seed: int = 0,
@@ -84,7 +84,7 @@ def simulate(
 
 def simulate_seeds(
     design: Design,
-    agent: str,
+    agent: GivenAgent,
     seeds: int | Iterable[int],
     settings: GivenSettings = None,
     *,
@@ -92,11 +92,12 @@ def simulate_seeds(
     progress: Report | None = None,
     checkpoints: Checkpoints | None = None,
 ) -> Iterator[Run]:
-    """Yield a run for each seed (a list, or a count from 0) as it ends. On a GPU, seeds train together."""
+    """Yield a run for each seed (a list, or a count from 0) as it ends. Seeds may train together."""
     cohort = Cohort(design, agent, settings, device)
     seeds = seed_list(seeds)
     report = progress or (lambda done: None)
     size = cohort.enrol(seeds[0]).agent.stack_size() if len(seeds) > 1 else 1
+    size = min(size, max(1, STACK_TRIALS // (len(cohort.trials) + (design.training_trials or 0))))
     for start in range(0, len(seeds), size):
         stack = seeds[start : start + size]
 
@@ -123,9 +124,9 @@ def seed_list(seeds: int | Iterable[int]) -> list[int]:
     return [int(seed) for seed in listed]
 
 
-def agent_settings(agent: str, settings: GivenSettings = None) -> AgentSettings:
+def agent_settings(agent: GivenAgent, settings: GivenSettings = None) -> AgentSettings:
     """An agent's checked settings: the paper's, with any changes."""
-    return AGENTS[choose("agent", AGENTS, agent)].settings_type.checked(dict(settings or {}))
+    return agent_class(agent).settings_type.checked(dict(settings or {}))
 
 
 @dataclass(frozen=True)
@@ -146,9 +147,9 @@ class Cohort:
     an id nor a trial's place gives away a class or an answer.
     """
 
-    def __init__(self, design: Design, agent: str, settings: GivenSettings, device: str) -> None:
-        self.design, self.name = design, choose("agent", AGENTS, agent)
-        self.kind = AGENTS[self.name]
+    def __init__(self, design: Design, agent: GivenAgent, settings: GivenSettings, device: str) -> None:
+        self.design, self.name = design, agent_key(agent)
+        self.kind = agent_class(agent)
         self.settings = agent_settings(agent, settings)
         self.device = resolve_device(device) if self.kind.uses_device else "cpu"
         self.trials = make_trials(design)
@@ -168,16 +169,16 @@ class Cohort:
         ids, n = rng.permutation(self.n_stimuli), self.n_baseline
         order = np.concatenate([rng.permutation(n), n + rng.permutation(len(self.shown) - n)])
         trials = ids.take(self.shown.take(order, axis=0))
-        return Subject(agent, Lesson(trials[:n].copy(), self.answers.take(order[:n])), trials, order, ids)
+        taught = np.arange(n)
+        if (wanted := self.design.training_trials) is not None:
+            taught = np.concatenate([taught, *(rng.permutation(n) for _ in range(n, wanted, n))])[:wanted]
+        lesson = Lesson(trials.take(taught, axis=0), self.answers.take(order.take(taught)))
+        return Subject(agent, lesson, trials, order, ids)
 
     def test(self, subject: Subject) -> np.ndarray:
         """The position chosen on every trial, baseline included, in the order of `trials`."""
-        answered, order = np.asarray(subject.agent.respond(subject.trials)), subject.order
-        in_range = answered.min() >= INVALID and answered.max() < self.design.comparisons
-        if answered.shape != order.shape or not in_range:
-            raise StimeqError(f"{self.name} must respond with one position per trial, counted from 0.")
-        choices = np.empty(len(order), dtype=np.int8)
-        choices[order] = answered
+        agent, choices = subject.agent, np.empty(len(subject.order), dtype=np.int8)
+        choices[subject.order] = agent.checked_positions(agent.respond(subject.trials), len(choices))
         return choices
 
     def run(self, seeds: list[int], report: Report, checkpoints: Checkpoints | None) -> Iterator[Run]:
@@ -196,7 +197,9 @@ class Cohort:
             report(done)
 
         lessons = [subject.lesson for subject in subjects]
-        trainings = self.kind.train_together(list(agents.values()), lessons, after_round)
+        trainings = [Training("was not trained")] * len(seeds)
+        if self.design.training_trials != 0:
+            trainings = self.kind.train_together(list(agents.values()), lessons, after_round)
         choices = [self.test(subject) for subject in subjects]
         for (seed, took), training, chosen in zip(seconds().items(), trainings, choices, strict=True):
             yield Run(

@@ -110,12 +110,17 @@ class TableFile:
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
-    """Write a CSV file. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    """Write a CSV file that a spreadsheet can safely open."""
+    with replacing(path) as file:
+        for_spreadsheets(table).to_csv(file, index=False, lineterminator="\n")
+
+
+def for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     guarded = table.rename(columns=_guarded)
     for column in guarded.select_dtypes(exclude=["number", "bool"]):
         guarded[column] = guarded[column].map(_guarded)
-    with replacing(path) as file:
-        guarded.to_csv(file, index=False, lineterminator="\n")
+    return guarded
 
 
 def _guarded(value: object) -> object:

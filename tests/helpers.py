@@ -80,3 +80,13 @@ def alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def protocol_from(text, folder):
+    (folder / "plan.yml").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return sq.read_protocol(folder / "plan.yml")
+
+
+def preset_protocol(name):
+    (path,) = ROOT.glob(f"params/designs/{name}*.yml")
+    return sq.read_protocol(path)

@@ -13,6 +13,7 @@ LAYERS = [
     {"mts", "agents"},
     {"analysis", "checkpoints"},
     {"simulation"},
+    {"procedure"},
     {"batch"},
     {"views"},
     {"studies"},

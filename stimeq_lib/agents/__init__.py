@@ -1,10 +1,18 @@
 """Who responds. Importing this package does not import torch: an agent loads its engine when it needs one."""
 
 from stimeq_lib.agents.agent import INVALID, Agent, AgentSettings, Lesson, Training
-from stimeq_lib.agents.ffn import FFN
-from stimeq_lib.agents.probabilistic import Probabilistic
-from stimeq_lib.agents.transformer import BERT, GPT
+from stimeq_lib.agents.catalogue import AGENTS, GivenAgent, agent_class, agent_key
+from stimeq_lib.agents.online import OnlineAgent
 
-__all__ = ["AGENTS", "INVALID", "Agent", "AgentSettings", "Lesson", "Training"]
-
-AGENTS: dict[str, type[Agent]] = {"probabilistic": Probabilistic, "ffn": FFN, "gpt": GPT, "bert": BERT}
+__all__ = [
+    "AGENTS",
+    "INVALID",
+    "Agent",
+    "AgentSettings",
+    "GivenAgent",
+    "Lesson",
+    "OnlineAgent",
+    "Training",
+    "agent_class",
+    "agent_key",
+]

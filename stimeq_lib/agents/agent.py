@@ -10,7 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 
+from stimeq_lib.errors import StimeqError
 from stimeq_lib.settings import Settings
 
 INVALID = -1
@@ -43,15 +45,26 @@ class AgentSettings(Settings):
     size_settings: ClassVar[tuple[str, ...]] = ()
     """The settings that make the agent smaller when lowered."""
 
+    full_size: ClassVar[str] = "full size"
+    """The label of the defaults."""
+
     @property
     def size(self) -> str:
-        """The label for figures and tables: reduced, or paper size with any departures spelt out."""
+        """The label for figures and tables: reduced, or full size with any departures spelt out."""
         changed, fields = self.changes(), type(self).model_fields
         if any(getattr(self, name) < fields[name].default for name in self.size_settings):
             methods = [f"{name} = {value}" for name, value in changed.items() if isinstance(value, str)]
             return " and ".join(["reduced", *methods]).replace(" and ", " with ", 1)
         departures = ", ".join(f"{name} = {value}" for name, value in changed.items())
-        return f"paper size except {departures}" if departures else "paper size"
+        return f"{self.full_size} except {departures}" if departures else self.full_size
+
+    def table(self) -> pd.DataFrame:
+        """The settings of a user's own agent need declare no source."""
+        table = super().table()
+        for name, value in self:
+            if name not in table.index:
+                table.loc[name] = [str(value), "yours", ""]
+        return table
 
 
 class Agent(ABC):
@@ -60,6 +73,8 @@ class Agent(ABC):
     settings_type: ClassVar[type[AgentSettings]] = AgentSettings
     curve_axes: ClassVar[tuple[str, str]] = ("step", "loss")
     uses_device: ClassVar[bool] = False
+    by_construction: ClassVar[Mapping[str, str]] = {}
+    """The tests whose score is no sign of emergence: each is "built in" or "not modelled"."""
 
     def __init__(
         self, settings: Any, n_stimuli: int, n_comparisons: int, seed: int, device: str = "cpu"
@@ -69,14 +84,30 @@ class Agent(ABC):
         self.n_comparisons = n_comparisons
         self.seed = seed
         self.device = device
+        self._blocks_met: list[Lesson] = []
 
     @abstractmethod
-    def train(self, lesson: Lesson) -> Training:
-        """Learn from baseline trials."""
+    def train(self, lesson: Lesson) -> Training | None:
+        """Learn from baseline trials, and perhaps say how that went."""
 
     @abstractmethod
     def respond(self, trials: np.ndarray) -> np.ndarray:
         """The position chosen on each trial, from 0, or `INVALID`. Nothing is learned."""
+
+    def practise(self, block: Lesson) -> np.ndarray:
+        """Go through one block of a protocol with feedback, and return the positions chosen.
+
+        A batch learner answers the whole block first. It then trains on all the blocks that it has met.
+        """
+        choices = self.respond(block.trials)
+        self._blocks_met.append(block)
+        trials, reinforced = zip(*((met.trials, met.reinforced) for met in self._blocks_met), strict=True)
+        self.train(Lesson(np.concatenate(trials), np.concatenate(reinforced)))
+        return choices
+
+    def sit_test(self, trials: np.ndarray) -> np.ndarray:
+        """Respond to a protocol's test trials in order. Only a model in which testing does so may change."""
+        return self.respond(trials)
 
     def representations(self) -> dict[str, np.ndarray]:
         """A vector per stimulus id, for each role that the agent represents: sample, comparison or either."""
@@ -91,7 +122,24 @@ class Agent(ABC):
         cls, agents: Sequence[Self], lessons: Sequence[Lesson], report: Report
     ) -> list[Training]:
         """Train several seeds of this agent. Each makes the same draws as it would alone."""
-        return [agent.train(lesson) for agent, lesson in zip(agents, lessons, strict=True)]
+        pairs = zip(agents, lessons, strict=True)
+        return [agent.train(lesson) or Training("finished") for agent, lesson in pairs]
+
+    @classmethod
+    def practise_together(cls, agents: Sequence[Self], blocks: Sequence[Lesson]) -> list[np.ndarray]:
+        """`practise` for several seeds, whose blocks are equally long."""
+        return [agent.practise(block) for agent, block in zip(agents, blocks, strict=True)]
+
+    def checked_positions(self, choices: Any, n_trials: int) -> np.ndarray:
+        """What this agent answered, once it is known to be a position or `INVALID` for each trial."""
+        choices = np.asarray(choices)
+        sound = choices.shape == (n_trials,) and choices.dtype.kind in "iu"
+        if not sound or choices.min() < INVALID or choices.max() >= self.n_comparisons:
+            raise self.error("must respond with one position per trial, counted from 0.")
+        return choices
+
+    def error(self, cause: str) -> StimeqError:
+        return StimeqError(f"{type(self).__name__} {cause}")
 
     def stack_size(self) -> int:
         """How many seeds of this agent are best trained together."""

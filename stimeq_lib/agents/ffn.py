@@ -13,6 +13,7 @@ from stimeq_lib.settings import Count, setting
 
 class FFNSettings(AgentSettings):
     size_settings = ("hidden_units",)
+    full_size = "paper size"
 
     hidden_units: Count = setting(50_000, "paper", "units in the hidden layer", ge=1, le=1_000_000)
     learning_rate: float = setting(0.001, "paper", "Adam's learning rate", gt=0, le=1)

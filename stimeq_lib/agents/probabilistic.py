@@ -10,6 +10,8 @@ CURVE_SAMPLE = 200  # trials of a block that are scored for the learning curve
 
 
 class ProbabilisticSettings(AgentSettings):
+    full_size = "paper size"
+
     noise: float = setting(0.01, "paper", "SD of the noise on the starting values of 0.5", ge=0, le=10)
 
 

@@ -21,6 +21,7 @@ WEIGHTS, STEP, RESPONSES = range(3)  # what a generator is for
 
 class TransformerSettings(AgentSettings):
     size_settings = ("width", "blocks")
+    full_size = "paper size"
 
     width: Count = setting(384, "paper", "size of a token's vector", ge=1)
     blocks: Count = setting(6, "paper", "attention and feed-forward blocks", ge=1, le=100)

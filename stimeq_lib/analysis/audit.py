@@ -11,6 +11,7 @@ import pandas as pd
 
 from stimeq_lib.analysis.scores import PAIR
 from stimeq_lib.mts.design import CONDITION, Design
+from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.mts.trials import make_trials, stimulus_numbers
 
 SHORTCUTS = {
@@ -23,8 +24,11 @@ TOGETHER = "together"
 TOLERANCE = 1e-9
 
 
-def audit_trials(design: Design) -> pd.DataFrame:
+def audit_trials(design: Design | Protocol) -> pd.DataFrame:
     """Every test trial, with each shortcut's chance of passing it. At 1, the shortcut solves the trial."""
+    if isinstance(design, Protocol):
+        trials = audit_trials(design.design)
+        return design.named(trials[design.times_tested(trials) > 0].reset_index(drop=True))
     trials = make_trials(design)
     shown, answers = stimulus_numbers(trials)
     n_baseline, n_stimuli = design.trial_counts["baseline"], 2 * design.classes * design.members
@@ -42,11 +46,18 @@ def audit_trials(design: Design) -> pd.DataFrame:
     return trials.iloc[n_baseline:].reset_index(drop=True).assign(**chances)
 
 
-def audit(design: Design) -> pd.DataFrame:
-    """One row per test: each shortcut's exact score, the share of trials that one solves, and a verdict."""
+def audit(design: Design | Protocol) -> pd.DataFrame:
+    """One row per test: each shortcut's exact score, the share of trials that one solves, and a verdict.
+
+    A protocol draws its negatives afresh for each learner, so its scores are expectations over those draws.
+    """
+    protocol, design = (design, design.design) if isinstance(design, Protocol) else (None, design)
     trials = audit_trials(design)
     ways = [*SHORTCUTS, TOGETHER]
     trials["solved"] = trials[ways].max(axis=1) == 1
+    if protocol:
+        relations = trials.groupby([*PAIR, "sample"], observed=True)[[*ways, "solved"]].mean().reset_index()
+        trials = relations.loc[relations.index.repeat(protocol.times_tested(relations))]
     tests = trials.groupby("test", observed=True)
     table = tests[[*ways, "solved"]].mean()
     table.insert(0, "n_trials", tests.size())

@@ -16,7 +16,7 @@ COUNTS = ["n_trials", "n_correct", "n_invalid"]
 SCORE_COLUMNS = [*RUN, "test", "n_trials", "accuracy", "invalid_rate", "mastered"]
 
 
-def reaches(accuracy: Any, criterion: float) -> Any:
+def reaches(accuracy: Any, criterion: Any) -> Any:
     """Whether scores are at or above a criterion. Rounding error in a mean does not decide it."""
     return accuracy >= criterion - 1e-9
 
@@ -31,11 +31,15 @@ def level(accuracy: pd.Series) -> pd.Series:
 
 def score_pairs(responses: pd.DataFrame) -> pd.DataFrame:
     """Counts of trials, correct responses and invalid responses for each run and member pair."""
-    by = [responses[column] for column in [*_present(RUN, responses), *PAIR]]
+    pairs = count_responses(responses, [*_present(RUN, responses), *PAIR])
+    return pairs.astype(dict.fromkeys(PAIR, str))
+
+
+def count_responses(responses: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    by = [responses[column] for column in columns]
     outcomes = pd.DataFrame({"correct": responses["is_correct"], "invalid": responses["response"].isna()})
     groups = outcomes.groupby(by, observed=True, sort=False)
-    pairs = groups.sum().set_axis(COUNTS[1:], axis=1).assign(n_trials=groups.size())[COUNTS].reset_index()
-    return pairs.astype(dict.fromkeys(PAIR, str))
+    return groups.sum().set_axis(COUNTS[1:], axis=1).assign(n_trials=groups.size())[COUNTS].reset_index()
 
 
 def score_tests(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from stimeq_lib.agents import AgentSettings
+from stimeq_lib.agents.catalogue import fingerprint
 from stimeq_lib.mts.design import Design
 from stimeq_lib.simulation import agent_settings
 
@@ -28,10 +29,13 @@ class Cell:
 
     def definition(self) -> dict[str, Any]:
         """All that decides a seed's result."""
-        return {"design": asdict(self.design), "agent": self.agent, "settings": self.settings.model_dump()}
+        code = {"code": digest} if (digest := fingerprint(self.agent)) else {}
+        settings = self.settings.model_dump(mode="json")
+        return {"design": asdict(self.design), "agent": self.agent, "settings": settings} | code
 
     def matches(self, definition: dict[str, Any]) -> bool:
         """Whether a stored definition means the same. A setting that it lacks counts as the default."""
-        agent = definition["agent"]
-        stored = (Design(**definition["design"]), agent, agent_settings(agent, definition["settings"]))
-        return stored == (self.design, self.agent, self.settings)
+        if (definition["agent"], definition.get("code")) != (self.agent, fingerprint(self.agent)):
+            return False
+        stored = (Design(**definition["design"]), agent_settings(self.agent, definition["settings"]))
+        return stored == (self.design, self.settings)

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from stimeq_lib import workbook
-from stimeq_lib.agents import AGENTS
+from stimeq_lib.agents import agent_class
 from stimeq_lib.batch import machine
 from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.cell_folder import FAILED_NOTEBOOK, NOTEBOOK, RECORD, TABLES, CellFolder
@@ -54,7 +54,7 @@ class Cluster:
         store = CellFolder(self.results, cell)
         with cell_lock(store):
             store.consolidate()
-        on_gpu = self.has_gpus and AGENTS[cell.agent].uses_device and self.device in ("auto", "cuda")
+        on_gpu = self.has_gpus and agent_class(cell.agent).uses_device and self.device in ("auto", "cuda")
         # A GPU that no worker declares is left alone unless it is asked for by name.
         device = "cpu" if self.device == "auto" and not on_gpu else self.device
         task = self.client.submit(

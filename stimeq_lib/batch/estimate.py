@@ -8,7 +8,9 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from stimeq_lib.agents import OnlineAgent, agent_class
 from stimeq_lib.agents.ffn import FFNSettings
+from stimeq_lib.agents.online import StackedAgent
 from stimeq_lib.agents.transformer import TransformerSettings
 from stimeq_lib.batch import machine
 from stimeq_lib.batch.cell import Cell
@@ -24,8 +26,11 @@ def effort(cell: Cell, n_seeds: int) -> float:
     """Very roughly the seconds that one core needs. Only its proportions between cells matter."""
     s, counts = cell.settings, cell.design.trial_counts
     per_seed = 3e-7 * sum(counts.values())
+    lesson = cell.design.training_trials or counts["baseline"]
+    if issubclass(agent_class(cell.agent), OnlineAgent | StackedAgent):
+        per_seed += 2e-5 * lesson
     if isinstance(s, FFNSettings):
-        per_seed += s.max_epochs * (8e-10 * (counts["baseline"] + 200) * s.hidden_units + 2e-4)
+        per_seed += s.max_epochs * (8e-10 * (lesson + 200) * s.hidden_units + 2e-4)
     if isinstance(s, TransformerSettings):
         per_seed += s.steps * 1.1e-9 * s.batch_size * (1 + cell.design.comparisons) * s.blocks * s.width**2
     return NOTEBOOK_SECONDS + n_seeds * per_seed
@@ -77,6 +82,7 @@ class _EnoughError(Exception):
 def _training(cell: Cell, seeds: list[int], device: str) -> float:
     """The clock starts at the first report, so compiling and warming up are left out."""
     reports: list[tuple[float, float]] = []
+    started = time.perf_counter()
 
     def watch(done: float) -> None:
         reports.append((time.perf_counter(), done))
@@ -87,7 +93,7 @@ def _training(cell: Cell, seeds: list[int], device: str) -> float:
         for _ in simulate_seeds(cell.design, cell.agent, seeds, cell.settings, device=device, progress=watch):
             pass
     (began, first), (ended, last) = reports[0], reports[-1]
-    return (ended - began) / (last - first) if last > first else 0
+    return (ended - began) / (last - first) if last > first else ended - started
 
 
 def _testing(cell: Cell, device: str) -> float:

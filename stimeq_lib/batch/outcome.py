@@ -1,7 +1,7 @@
 """Run one cell into a results folder: what the simulation notebook calls."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from os import PathLike
@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from filelock import FileLock
 
-from stimeq_lib.agents import AGENTS
+from stimeq_lib.agents import AgentSettings, GivenAgent, agent_key
 from stimeq_lib.agents.agent import Report
 from stimeq_lib.analysis.scores import score_tests
 from stimeq_lib.batch.cell import Cell
@@ -19,7 +19,6 @@ from stimeq_lib.batch.cell_folder import CellFolder
 from stimeq_lib.checkpoints import Checkpoints
 from stimeq_lib.mts.design import Design
 from stimeq_lib.simulation import GivenSettings, agent_settings, seed_list, simulate_seeds
-from stimeq_lib.spelling import choose
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +41,28 @@ class Outcome:
 
 def size_label(size: str, n_seeds: int, design: Design) -> str:
     """What every figure and table says of its numbers, such as `reduced, 10 seeds`."""
-    return ", ".join([size, *design.departures, f"{n_seeds:,} seed{'' if n_seeds == 1 else 's'}"])
+    return ", ".join([size, *design.departures, seeds_label(n_seeds)])
+
+
+def seeds_label(n_seeds: int) -> str:
+    return f"{n_seeds:,} seed{'' if n_seeds == 1 else 's'}"
+
+
+def agents_size(agents: Mapping[str, AgentSettings]) -> str:
+    """The size of several agents, leaving out those that have nothing to reduce if any has."""
+    sized = {name: each for name, each in agents.items() if each.size_settings or each.changes()}
+    if not sized and len({each.size for each in agents.values()}) > 1:
+        return AgentSettings.full_size
+    names: dict[str, list[str]] = {}
+    for name, settings in (sized or agents).items():
+        names.setdefault(settings.size, []).append(name)
+    alone = len(names) == 1 and all(each.size_settings or len(agents) == 1 for each in sized.values())
+    return " and ".join(size if alone else f"{size} ({', '.join(of)})" for size, of in names.items())
 
 
 def run_cell(
     design: Design,
-    agent: str,
+    agent: GivenAgent,
     settings: GivenSettings = None,
     seeds: int | Iterable[int] = 1,
     *,
@@ -59,9 +74,7 @@ def run_cell(
 
     Training resumes from its last checkpoint. With no folder, nothing is kept.
     """
-    cell = Cell(
-        design, choose("agent", AGENTS, agent), agent_settings(agent, settings), tuple(seed_list(seeds))
-    )
+    cell = Cell(design, agent_key(agent), agent_settings(agent, settings), tuple(seed_list(seeds)))
     with ExitStack() as stack:
         results = Path(folder or stack.enter_context(TemporaryDirectory()))
         store = CellFolder(results, cell)

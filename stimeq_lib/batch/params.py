@@ -1,7 +1,9 @@
 """A params file: which conditions, agents and seeds make up a batch."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import asdict, dataclass, fields
 from itertools import product
 from os import PathLike
@@ -9,16 +11,18 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, Self
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict
 
 from stimeq_lib import workbook
-from stimeq_lib.agents import AGENTS, AgentSettings
+from stimeq_lib.agents import AGENTS, AgentSettings, agent_key
+from stimeq_lib.agents.catalogue import look_for_agents_in
 from stimeq_lib.batch.cell import Cell
-from stimeq_lib.batch.outcome import size_label
+from stimeq_lib.batch.outcome import agents_size, size_label
+from stimeq_lib.batch.protocol_file import is_protocol
 from stimeq_lib.batch.yaml_file import YamlFile
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import CUSTOM, LIMITS, NEGATIVES, RELATIONS, STRUCTURES, Design
-from stimeq_lib.settings import Count, SettingError, respell_keys, under
+from stimeq_lib.settings import SettingError, respell_keys, under, whole_number
 from stimeq_lib.simulation import agent_settings, seed_list
 from stimeq_lib.spelling import choose, plain
 
@@ -28,6 +32,18 @@ FACTORS = {
     "negatives": ("negatives", NEGATIVES),
 }
 PRESETS = ("laptop", "paper", "smoke")
+CONTROLS = ("test_negatives", "trained_pairs", "dummy_members", "trials_per_pair", "training_trials")
+
+_unopened = ContextVar("own_agents_unopened", default=False)
+
+
+class StoredSettings(AgentSettings):
+    """The settings of a user's agent as they were stored, unchecked."""
+
+    model_config = ConfigDict(extra="allow")
+
+    def changes(self) -> dict[str, Any]:
+        return dict(self)
 
 
 @dataclass(frozen=True)
@@ -47,6 +63,7 @@ class Params:
     trained_pairs: tuple[str, ...] | None = None
     dummy_members: tuple[str, ...] | None = None
     trials_per_pair: int | None = None
+    training_trials: int | None = None
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
@@ -67,10 +84,7 @@ class Params:
 
     def designs(self) -> list[Design]:
         """One design per condition."""
-        sizes = {
-            key: getattr(self, key)
-            for key in (*LIMITS, "test_negatives", "trained_pairs", "dummy_members", "trials_per_pair")
-        }
+        sizes = {key: getattr(self, key) for key in (*LIMITS, *CONTROLS)}
         return [
             Design(*levels, **sizes) for levels in product(self.structures, self.relations, self.negatives)
         ]
@@ -84,20 +98,13 @@ class Params:
     def label(self, agent: str | None = None) -> str:
         """Size and number of seeds, for one agent or for all those that can have a size."""
         chosen = {name: settings for name, settings in self.agents.items() if agent in (None, name)}
-        sized = {name: each for name, each in chosen.items() if each.size_settings or each.changes()}
-        agents: dict[str, list[str]] = {}
-        for name, settings in (sized or chosen).items():
-            agents.setdefault(settings.size, []).append(name)
-        sizes = [
-            size if len(agents) == 1 else f"{size} ({', '.join(names)})" for size, names in agents.items()
-        ]
-        return size_label(" and ".join(sizes), len(self.seeds), self.designs()[0])
+        return size_label(agents_size(chosen), len(self.seeds), self.designs()[0])
 
     def to_dict(self) -> dict[str, Any]:
         """Every key and setting spelt out, in a form that `checked` reads back."""
         unset = {"structures": None} if self.trained_pairs else {}
         return {key: value for key, value in (asdict(self) | unset).items() if value is not None} | {
-            "agents": {agent: settings.model_dump() for agent, settings in self.agents.items()}
+            "agents": {agent: settings.model_dump(mode="json") for agent, settings in self.agents.items()}
         }
 
 
@@ -108,31 +115,36 @@ def read_params(path: str | PathLike[str]) -> Params:
 
 def read_designs(path: str | PathLike[str]) -> list[Design]:
     """A params file's conditions. For these it need name no agents."""
-    return _read_file(Path(path), {"name": "design", "agents": ["probabilistic"]}).designs()
+    with own_agents_unopened():
+        return _read_file(Path(path), {"name": "design", "agents": ["probabilistic"]}).designs()
 
 
 def _read_file(path: Path, defaults: dict[str, Any]) -> Params:
     file = YamlFile(path)
     if not isinstance(file.content, dict):
         raise file.error([], "should hold lines of `key: value`, such as `agents: [probabilistic]`.")
+    if is_protocol(file):
+        raise file.error([], "is a protocol, not a batch. Open it with `read_protocol`.")
     if "study" in map(plain, file.content):
         raise file.error(["study"], "a file that names a study is only for `stimeq run`.")
-    try:
+    look_for_agents_in(path.parent)
+    with file.blamed():
         given = respell_keys(file.content, [field.name for field in fields(Params)])
         return Params.checked({"name": path.stem} | defaults | given)
-    except SettingError as error:
-        raise file.error(error.keys, error.cause) from None
 
 
 def preset(agent: str, name: str = "laptop") -> AgentSettings:
-    """An agent's settings in one of the workbook's own params files: laptop, paper or smoke."""
+    """An agent's settings in one of the workbook's own params files: laptop, paper or smoke.
+
+    An agent that the paper lacks has no smaller size, and gets its defaults.
+    """
     params = read_params(workbook.ROOT / "params" / f"{choose('preset', PRESETS, name)}.yml")
-    return params.agents[choose("agent", params.agents, agent)]
+    return params.agents.get(agent_key(agent)) or agent_settings(agent)
 
 
 def _read(key: str, value: Any) -> Any:
     if key == "agents":
-        return _agents(value)
+        return read_agents(value)
     if value is None or value == []:
         raise StimeqError("has no value. Give one, or remove the line to use the default.")
     if key in FACTORS:
@@ -142,22 +154,18 @@ def _read(key: str, value: Any) -> Any:
         return tuple(plain("".join(map(str, pair or ""))).upper() for pair in pairs)
     if key == "dummy_members":
         return _levels("member", ascii_uppercase, value)
-    if key in (*LIMITS, "trials_per_pair"):
-        return _whole(value)
+    if key in (*LIMITS, "trials_per_pair", "training_trials"):
+        return whole_number(value)
     if key == "seeds":
-        return tuple(
-            seed_list([_whole(seed) for seed in value] if isinstance(value, list | tuple) else _whole(value))
-        )
+        return read_seeds(value)
     if key == "test_negatives":
         return choose("negatives", NEGATIVES, value)
     return folder_name(value)
 
 
-def _whole(value: Any) -> int:
-    try:
-        return TypeAdapter(Count).validate_python(value)
-    except ValidationError:
-        raise StimeqError(f"should be a whole number, not {value!r:.60}.") from None
+def read_seeds(value: Any) -> tuple[int, ...]:
+    listed = isinstance(value, list | tuple)
+    return tuple(seed_list([whole_number(seed) for seed in value] if listed else whole_number(value)))
 
 
 def _levels(kind: str, choices: Iterable[str], value: Any) -> tuple[str, ...]:
@@ -168,20 +176,33 @@ def _levels(kind: str, choices: Iterable[str], value: Any) -> tuple[str, ...]:
     return levels
 
 
-def _agents(value: Any) -> dict[str, AgentSettings]:
+def read_agents(value: Any) -> dict[str, AgentSettings]:
     if not value:
         raise StimeqError(
             f"name at least one, as in `agents: [probabilistic]`. Choose from: {', '.join(AGENTS)}."
         )
-    if not isinstance(value, dict):
-        value = dict.fromkeys(_levels("agent", AGENTS, value))
+    words = value if isinstance(value, dict | list | tuple) else re.split("[,;]", str(value))
     agents = {}
-    for agent, settings in respell_keys(value, AGENTS, "agent").items():
-        with under(agent):
+    for word in words:
+        with under(str(word)):
+            settings = value[word] if isinstance(value, dict) else None
+            if (agent := agent_key(str(word).strip())) in agents:
+                raise StimeqError(f"{agent} is listed twice. Keep one.")
             if not isinstance(settings, dict | None):
                 raise StimeqError("should hold settings as `name: value`, or {} for the paper's.")
-            agents[agent] = agent_settings(agent, settings)
+            unopened = agent not in AGENTS and _unopened.get()
+            agents[agent] = StoredSettings(**settings or {}) if unopened else agent_settings(agent, settings)
     return agents
+
+
+@contextmanager
+def own_agents_unopened() -> Iterator[None]:
+    """Stored results open without a user's agent, whose code may be absent and is not ours to run."""
+    token = _unopened.set(True)
+    try:
+        yield
+    finally:
+        _unopened.reset(token)
 
 
 def folder_name(value: Any) -> str:

@@ -15,7 +15,7 @@ from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.cell_folder import CellFolder
 from stimeq_lib.batch.formats import DamagedRecordError, encode_record, read_record
 from stimeq_lib.batch.outcome import Outcome
-from stimeq_lib.batch.params import Params
+from stimeq_lib.batch.params import Params, own_agents_unopened
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import replace_files
 from stimeq_lib.mts.design import Design
@@ -58,7 +58,8 @@ class Results:
         self.folder = Path(folder).expanduser() if folder else workbook.REFERENCE / "laptop"
         try:
             self._record: dict[str, Any] = read_record(self.folder / RECORD)
-            self.params = Params.checked(self._record["params"])
+            with own_agents_unopened():
+                self.params = Params.checked(self._record["params"])
             self.pairs: pd.DataFrame = pd.read_parquet(self.folder / "pairs.parquet")
         except (FileNotFoundError, NotADirectoryError) as error:
             raise StimeqError(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from stimeq_lib.agents import AGENTS
+from stimeq_lib.agents import agent_class
 from stimeq_lib.agents.devices import resolve_device
 from stimeq_lib.batch import machine
 from stimeq_lib.batch.cell import Cell
@@ -74,7 +74,7 @@ def pending_cells(params: Params, folder: Path) -> list[Cell]:
 
 def local_device(cells: list[Cell], request: str) -> str:
     """Asking what `auto` means loads torch, which is not worth it for cells that would not use the answer."""
-    needed = request != "auto" or any(AGENTS[cell.agent].uses_device for cell in cells)
+    needed = request != "auto" or any(agent_class(cell.agent).uses_device for cell in cells)
     return resolve_device(request) if needed else "cpu"
 
 

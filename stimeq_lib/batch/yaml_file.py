@@ -4,12 +4,15 @@ Every value stays text until the key that it belongs to is known. YAML's own gue
 a string, `010` eight and `no` false.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.settings import SettingError
 from stimeq_lib.spelling import plain
 
 MAX_BYTES = 200_000
@@ -52,6 +55,14 @@ class YamlFile:
         paths = (tuple(map(plain, keys[:depth])) for depth in range(len(keys), 0, -1))
         line = next((f", line {self._lines[path]}" for path in paths if path in self._lines), "")
         return StimeqError(": ".join([f"{self.path}{line}", *(key[:60] for key in keys), cause]))
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Blame any bad setting found in this block on its line of this file."""
+        try:
+            yield
+        except SettingError as error:
+            raise self.error(error.keys, error.cause) from None
 
     def _read(self, node: yaml.Node, keys: tuple[str, ...], depth: int) -> Any:
         self._values += 1

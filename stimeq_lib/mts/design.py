@@ -41,8 +41,9 @@ class Design:
     `["AB", "AC", "DC"]`, for a structure other than the linear series (LS), many-to-one (MTO)
     and one-to-many (OTM); `structure` is then only its label.
 
-    Two fields make control conditions. `dummy_members` limits select-only and reject-only training to
-    those members. `trials_per_pair` keeps only that many of each baseline pair's trials.
+    Three fields make control conditions. `dummy_members` limits select-only and reject-only training to
+    those members. `trials_per_pair` keeps only that many of each baseline pair's trials. `training_trials`
+    makes training that long, by going through baseline again and again in a new order.
     """
 
     structure: str = "LS"
@@ -55,6 +56,7 @@ class Design:
     trained_pairs: Sequence[Sequence[str]] | None = None
     dummy_members: Sequence[str] | None = None
     trials_per_pair: int | None = None
+    training_trials: int | None = None
 
     def __post_init__(self) -> None:
         def settle(name: str, value: object) -> None:
@@ -88,6 +90,10 @@ class Design:
         return f"{self.structure}, {self.relation}, {self.negatives}"
 
     @property
+    def title(self) -> str:
+        return ", ".join([self.label, *self.departures])
+
+    @property
     def departures(self) -> list[str]:
         """How this differs from the paper's condition of the same name, in words."""
         sizes = [
@@ -97,6 +103,7 @@ class Design:
             "biased test negatives": self.test_negatives == "biased",
             f"dummies for {' '.join(self.dummy_members or ['none'])} only": self.dummy_members is not None,
             f"{self.trials_per_pair} trials per pair": self.trials_per_pair is not None,
+            f"{self.training_trials or 0:,} training trials": self.training_trials is not None,
         }
         return sizes + [words for words, applies in controls.items() if applies]
 
@@ -157,10 +164,7 @@ class Design:
         pairs = tuple(tuple(choose("member", self.member_names, m) for m in pair) for pair in trained_pairs)
         if any(len(pair) != 2 for pair in pairs) or len(set(pairs)) < len(pairs):
             raise StimeqError("trained_pairs must list different pairs of two members, such as ['AB', 'BC'].")
-        linked = {self.member_names[0]}
-        for _ in self.member_names:
-            linked |= {member for pair in pairs if linked & set(pair) for member in pair}
-        if apart := [member for member in self.member_names if member not in linked]:
+        if apart := unlinked(self.member_names, pairs):
             raise StimeqError(
                 f"no trained pair links {', '.join(apart)} to A. Add a pair, or lower the number of members."
             )
@@ -183,11 +187,24 @@ class Design:
                     f"with {self.negatives} negatives, trials_per_pair must be a multiple of "
                     f"{least} up to {most:,}, not {kept!r}. That balances the positions and the negatives."
                 )
+        length = self.training_trials
+        if length is not None and not (isinstance(length, int) and 0 <= length <= MAX_TRIALS):
+            raise StimeqError(
+                f"training_trials must be a whole number from 0 to {MAX_TRIALS:,}, not {length!r}."
+            )
         if (total := sum(self.trial_counts.values())) > MAX_TRIALS:
             raise StimeqError(
                 f"{self.label} has {total:,} trials, past the limit of {MAX_TRIALS:,} per condition. "
                 "Lower classes, members or comparisons, or use standard negatives."
             )
+
+
+def unlinked(members: Sequence[str], pairs: Sequence[Sequence[str]]) -> list[str]:
+    """The members that no chain of pairs joins to the first."""
+    linked = {members[0]}
+    for _ in members:
+        linked |= {member for pair in pairs if linked & set(pair) for member in pair}
+    return [member for member in members if member not in linked]
 
 
 def conditions(**sizes: Any) -> list[Design]:

@@ -34,7 +34,7 @@ def example_trials(design: Design) -> pd.DataFrame:
     pairs = [(test, *of_test[0]) for test, of_test in design.pairs.items() if of_test]
     rng, blocks = np.random.default_rng(0), []
     for test, sample_member, comparison_member in pairs:
-        sample, correct, negatives = _by_class(design, test, (sample_member, comparison_member))[0]
+        sample, correct, negatives = stimuli_by_class(design, test, (sample_member, comparison_member))[0]
         shown = rng.permutation([correct, *rng.permutation(negatives)[: design.comparisons - 1]])
         blocks.append(np.array([[sample, *shown, correct]]))
     return _table(design, pairs, blocks)
@@ -59,7 +59,7 @@ def trained_relations(design: Design) -> pd.DataFrame:
     stimuli, n_real = design.stimuli, design.classes * design.members
     matrix = np.zeros((n_real, 2 * n_real), dtype=np.int8)
     for pair in design.pairs["baseline"]:
-        for sample, correct, negatives in _by_class(design, "baseline", pair):
+        for sample, correct, negatives in stimuli_by_class(design, "baseline", pair):
             matrix[sample, negatives] = -1
             matrix[sample, correct] = 1
     relations = pd.DataFrame(matrix, index=stimuli.index[:n_real], columns=stimuli.index)
@@ -68,7 +68,7 @@ def trained_relations(design: Design) -> pd.DataFrame:
     return relations.loc[real, real + dummies].rename_axis(index="sample", columns="comparison")
 
 
-def _by_class(design: Design, test: str, pair: Pair) -> list[tuple[int, int, np.ndarray]]:
+def stimuli_by_class(design: Design, test: str, pair: Pair) -> list[tuple[int, int, np.ndarray]]:
     """For each class: the sample, the correct comparison and the possible negatives, as stimulus numbers."""
     numbers = np.arange(design.members * design.classes).reshape(design.members, design.classes)
     sample, comparison = (design.member_names.index(member) for member in pair)
@@ -111,7 +111,7 @@ def _some_layouts(design: Design) -> np.ndarray:
 def _pair_trials(design: Design, test: str, pair: Pair, layouts: np.ndarray) -> np.ndarray:
     """Rows of sample, comparisons and correct comparison, as stimulus numbers."""
     rows = np.empty((design.classes, len(layouts), design.comparisons + 2), dtype=np.int16)
-    for block, (sample, correct, negatives) in zip(rows, _by_class(design, test, pair), strict=True):
+    for block, (sample, correct, negatives) in zip(rows, stimuli_by_class(design, test, pair), strict=True):
         if test == "baseline" and design.trials_per_pair:  # or a negative would give the position away
             negatives = np.random.default_rng([sample, correct]).permutation(negatives)
         block[:, 0], block[:, 1:-1], block[:, -1] = sample, np.append(correct, negatives)[layouts], correct
@@ -119,13 +119,20 @@ def _pair_trials(design: Design, test: str, pair: Pair, layouts: np.ndarray) -> 
 
 
 def _table(design: Design, pairs: list[tuple[str, str, str]], blocks: list[np.ndarray]) -> pd.DataFrame:
-    """Name the stimuli in each pair's block of trials."""
+    pair_of_each = np.repeat(np.arange(len(pairs)), [len(block) for block in blocks])
+    return trial_table(design, pairs, pair_of_each, np.concatenate(blocks))
+
+
+def trial_table(
+    design: Design, pairs: list[tuple[str, str, str]], pair_of_each: np.ndarray, stimuli: np.ndarray
+) -> pd.DataFrame:
+    """Trials from numbers: each one's place in `pairs`, and its sample, comparisons and correct one."""
     members = pd.CategoricalDtype(design.member_names)
     trials = pd.DataFrame(pairs, columns=["test", "sample_member", "comparison_member"])
     trials = trials.astype(dict(zip(trials, [pd.CategoricalDtype(TESTS), members, members], strict=True)))
-    trials = trials.loc[trials.index.repeat([len(block) for block in blocks])].reset_index(drop=True)
+    trials = trials.take(pair_of_each).reset_index(drop=True)
     names = pd.CategoricalDtype(design.stimuli.index.rename(None))
     columns = ["sample", *(f"comparison_{i + 1}" for i in range(design.comparisons)), "correct"]
-    for column, numbers in zip(columns, np.concatenate(blocks).T, strict=True):
+    for column, numbers in zip(columns, stimuli.T, strict=True):
         trials[column] = pd.Categorical.from_codes(numbers, dtype=names)
     return trials

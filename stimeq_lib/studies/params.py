@@ -5,14 +5,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from stimeq_lib.agents.catalogue import look_for_agents_in
 from stimeq_lib.batch.params import folder_name
+from stimeq_lib.batch.protocol_file import is_protocol, protocol_keys
 from stimeq_lib.batch.yaml_file import YamlFile
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.settings import SettingError, under
+from stimeq_lib.settings import under
 from stimeq_lib.spelling import choose, plain
 from stimeq_lib.studies.study import StudyParams
 
-STUDIES = ("rule-plus-exception", "stimulus-control", "sequential-training", "representations")
+STUDIES = ("rule-plus-exception", "stimulus-control", "sequential-training", "representations", "protocol")
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,16 @@ class StudyFile:
 
 
 def read_study(path: Path) -> StudyFile | None:
-    """Read and check a params file, or return None if it has no `study` key."""
+    """Read and check a params file, or return None if it is a batch's: no protocol, and no `study` key."""
     file = YamlFile(path)
     given: dict[str, Any] = file.content if isinstance(file.content, dict) else {}
+    if is_protocol(file):
+        given = {"study": "protocol"} | protocol_keys(file)
     typed = {plain(key): key for key in given}
     if "study" not in typed:
         return None
-    try:
+    look_for_agents_in(path.parent)
+    with file.blamed():
         with under("study"):
             study = choose("study", STUDIES, given.pop(typed["study"]))
         with under("name"):
@@ -46,9 +51,7 @@ def read_study(path: Path) -> StudyFile | None:
             if value := given.get(typed.get(plain(key), "")):
                 with under(key):
                     given[typed[plain(key)]] = _beside(path, value)
-        params = kind.checked(given)
-    except SettingError as error:
-        raise file.error(error.keys, error.cause) from None
+        params = kind.checked(given | ({"name": name} if "name" in kind.model_fields else {}))
     params.check_inputs()
     return StudyFile(study, name, params)
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from stimeq_lib.agents.catalogue import fingerprint
 from stimeq_lib.batch import machine
 from stimeq_lib.batch.cell_folder import FAILED_NOTEBOOK
 from stimeq_lib.batch.folders import LOCK, sole_use_of, unused_number
@@ -60,6 +61,7 @@ def _definition(study: StudyFile) -> dict[str, Any]:
     copies = {key: f"input_{key}{path.suffix}" for key, path in study.inputs.items()}
     digests = {key: hashlib.sha256(path.read_bytes()).hexdigest() for key, path in study.inputs.items()}
     params = json.loads(study.params.model_dump_json()) | copies
+    digests |= {agent: digest for agent in params.get("agents", ()) if (digest := fingerprint(agent))}
     return {"study": study.study, "params": params, "sha256": digests}
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from stimeq_lib.batch.formats import read_record
+from stimeq_lib.batch.params import own_agents_unopened
 from stimeq_lib.settings import Settings
 
 RECORD = "study.json"
@@ -25,7 +26,8 @@ class StudyParams(Settings):
     @classmethod
     def stored_in(cls, folder: str | PathLike[str]) -> Self:
         """The params that made a results folder."""
-        return cls.checked(read_record(Path(folder, RECORD))["params"])
+        with own_agents_unopened():
+            return cls.checked(read_record(Path(folder, RECORD))["params"])
 
     def check_inputs(self) -> None:
         """Read the user's files, so that a bad one raises `StimeqError` before any kernel starts."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from stimeq_lib import workbook
 from stimeq_lib.agents import AGENTS
 from stimeq_lib.batch.outcome import Outcome, run_cell
 from stimeq_lib.batch.params import preset
@@ -36,9 +37,7 @@ class Explorer(widgets.VBox):
         self.structure = _toggle("Structure", self._structures(), first.design.structure if first else "LS")
         self.relation = _toggle("Relation", RELATIONS, first.design.relation if first else "select-reject")
         self.negatives = _toggle("Negatives", NEGATIVES, first.design.negatives if first else "biased")
-        self.agent = _toggle(
-            "Agent", [(agent_name(a), a) for a in AGENTS], first.agent if first else "probabilistic"
-        )
+        self.agent = _toggle("Agent", self._agents(), first.agent if first else "probabilistic")
         self.folder = widgets.Text(
             str(folder or ""),
             description="Results",
@@ -84,8 +83,17 @@ class Explorer(widgets.VBox):
     def design(self) -> Design:
         """The chosen condition, at the sizes of the open results."""
         chosen = {key: getattr(self, key).value for key in ("structure", "relation", "negatives")}
-        own = self.results.params.trained_pairs if chosen["structure"] == CUSTOM else None
-        return replace(self.results.params.designs()[0], **chosen, trained_pairs=own)
+        params = self._source().params
+        own = params.trained_pairs if chosen["structure"] == CUSTOM else None
+        return replace(params.designs()[0], **chosen, trained_pairs=own)
+
+    def _source(self) -> Results:
+        """The reference is two batches: the paper's four agents, and the comparison of learners."""
+        own_folder = self.results.folder != workbook.REFERENCE / "laptop"
+        return self.results if own_folder or self.agent.value in self.results.params.agents else _learners()
+
+    def _agents(self) -> list[tuple[str, str]]:
+        return [(agent_name(agent), agent) for agent in dict.fromkeys([*AGENTS, *self.results.params.agents])]
 
     def _structures(self) -> list[str]:
         return list(dict.fromkeys([*STRUCTURES, *self.results.params.structures]))
@@ -109,7 +117,7 @@ class Explorer(widgets.VBox):
         try:
             design, agent = self.design, self.agent.value
             audit = _audit_html(design)
-            stored, trained = self.results.outcome(design, agent), self._trained.get((design, agent))
+            stored, trained = self._source().outcome(design, agent), self._trained.get((design, agent))
             images |= _procedure_images(design)
             if outcomes := [outcome for outcome in (stored, trained) if outcome]:
                 images["scores"] = score_bars(*outcomes).png(SCREEN_DPI)
@@ -121,7 +129,7 @@ class Explorer(widgets.VBox):
                 panel.layout.display = None if name in images else "none"
 
         note = (
-            f"From “{self.results.params.name}”: {stored.label}."
+            f"From “{self._source().params.name}”: {stored.label}."
             if stored
             else "These results lack this cell."
         )
@@ -133,16 +141,17 @@ class Explorer(widgets.VBox):
 
     def _open(self) -> None:
         self.results = Results(self.folder.value.strip(" \"'"))
-        self.structure.options = self._structures()
+        self.structure.options, self.agent.options = self._structures(), self._agents()
         self._draw()
 
     def _train(self) -> None:
         design, agent = self.design, self.agent.value
         self.message.value = f"Training {agent_name(agent)} at laptop size…"
+        settings = preset(agent) if agent in AGENTS else self.results.params.agents[agent]
         self.train.disabled, self.progress.value = True, 0
         try:
             self._trained[design, agent] = run_cell(
-                design, agent, preset(agent), [self.seed.value], progress=self._advance
+                design, agent, settings, [self.seed.value], progress=self._advance
             )
         finally:
             self.train.disabled = False
@@ -160,6 +169,11 @@ def _toggle(name: str, options: Any, value: str) -> widgets.ToggleButtons:
         style={"button_width": "auto"},
         layout={"margin": "0 1.5em 0.5em 0"},
     )
+
+
+@lru_cache(maxsize=1)
+def _learners() -> Results:
+    return Results(workbook.REFERENCE / "all_conditions")
 
 
 @lru_cache(maxsize=36)

@@ -9,12 +9,13 @@ from matplotlib.collections import LineCollection
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
-from stimeq_lib.agents import AGENTS
+from stimeq_lib.agents import agent_class
+from stimeq_lib.agents.catalogue import by_construction
 from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
 from stimeq_lib.analysis.scores import MASTERY, NEAR_MASTERY, counted, mean_scores, pair_accuracy, reaches
 from stimeq_lib.batch.outcome import Outcome
 from stimeq_lib.batch.results import Results
-from stimeq_lib.mts.design import CONDITION, TESTS
+from stimeq_lib.mts.design import CONDITION, TESTS, Design
 from stimeq_lib.views.style import (
     BLUE,
     GREY,
@@ -35,14 +36,16 @@ MAX_ANNOTATED_MEMBERS = 12
 def learning_curve(outcome: Outcome) -> Plate:
     """Error on baseline as training goes on, one line per seed."""
     figure = _titled(outcome, "Learning curve", 4.8, 3)
-    x_label, y_label = AGENTS[outcome.cell.agent].curve_axes
+    x_label, y_label = agent_class(outcome.cell.agent).curve_axes
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
     seeds = outcome.cell.seeds[:MAX_CURVES]
     curves = outcome.curves[outcome.curves["seed"].isin(seeds)]
     for _, curve in curves.groupby("seed"):
         marker = "." if len(curve) < 25 else ""
         axes.plot(curve["step"], curve["loss"], color=BLUE, marker=marker, lw=1, alpha=len(seeds) ** -0.3)
-    if x_label == "trials":  # blocks double in length
+    if curves.empty:
+        axes.text(0.5, 0.5, "This run has no learning curve.", ha="center", transform=axes.transAxes)
+    elif x_label == "trials":  # blocks double in length
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:,.0f}")
     if len(seeds) < len(outcome.cell.seeds):
@@ -63,6 +66,7 @@ def score_bars(outcome: Outcome, rerun: Outcome | None = None) -> Plate:
     figure = Plate(4.8, 3.6)
     figure.suptitle(f"Scores: {agent_name(cell.agent)} on {cell.design.label}")
     axes = figure.add_subplot(ylabel="proportion correct", ylim=(0, 1.1), xlim=(-0.5, 3.5))
+    notes = by_construction(cell.agent)
     width = 0.8 / max(len(series), 2)
     for i, (label, scores, colour) in enumerate(series):
         places = np.arange(len(TESTS)) + (i - (len(series) - 1) / 2) * width
@@ -79,7 +83,9 @@ def score_bars(outcome: Outcome, rerun: Outcome | None = None) -> Plate:
     for name, height in marks.items():
         axes.axhline(height, color=GREY, lw=0.6, ls="dashed", zorder=0)
         axes.text(3.53, height, name, va="center", size=7, color="#555555")
-    axes.set_xticks(range(len(TESTS)), TESTS)
+    axes.set_xticks(
+        range(len(TESTS)), [f"{test}\n({notes[test]})" if test in notes else test for test in TESTS]
+    )
     figure.legend(loc="outside lower center")
     return figure
 
@@ -90,14 +96,11 @@ def pair_heatmap(outcome: Outcome) -> Plate:
     design, accuracy = outcome.cell.design, pair_accuracy(outcome.pairs)
     figure = _titled(outcome, "Accuracy by pair (trained pairs boxed)", 4.2, 3.6)
     axes = figure.add_subplot(xlabel="comparison", ylabel="sample")
-    image = _heatmap(axes, accuracy, design.chance, 8 if design.members <= 8 else 5.5)
+    image = heatmap(axes, accuracy, design.chance, 8 if design.members <= 8 else 5.5)
     axes.set_xticks(range(design.members), accuracy.columns)
     axes.set_yticks(range(design.members), accuracy.index)
-    for sample, comparison in design.pairs["baseline"]:
-        corner = (design.member_names.index(comparison) - 0.45, design.member_names.index(sample) - 0.45)
-        for colour, width in (("white", 2.6), (INK, 1.2)):
-            axes.add_patch(Rectangle(corner, 0.9, 0.9, fill=False, ec=colour, lw=width))
-    _colour_key(figure, image, [axes], design.chance, "right")
+    box_trained_pairs(axes, design)
+    colour_key(figure, image, [axes], design.chance, "right")
     return figure
 
 
@@ -111,18 +114,23 @@ def overview(results: Results) -> Plate:
     )
     columns = pd.MultiIndex.from_product([params.agents, tests])
     panels = {f"ours: {results.label()}": results.scores, PUBLISHED_LABEL: comparable_scores(designs[0])}
-    panels = {title: scores for i, (title, scores) in enumerate(panels.items()) if i == 0 or len(scores)}
+    panels = {
+        title: scores
+        for i, (title, scores) in enumerate(panels.items())
+        if i == 0 or scores["agent"].isin(params.agents).any()
+    }
 
     figure = Plate(PAGE_WIDTH, 0.24 * len(rows) + 2)
-    figure.suptitle("Reflexivity (R), symmetry (S) and transitivity (T). Bold is 0.70 or more")
+    key = ". * is built in or not modelled" if any(map(by_construction, params.agents)) else ""
+    figure.suptitle(f"Reflexivity (R), symmetry (S) and transitivity (T). Bold is 0.70 or more{key}")
     grid = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
     for axes, (title, scores) in zip(grid, panels.items(), strict=True):
         means = (
             mean_scores(scores)[tests].unstack("agent").swaplevel(axis=1).reindex(index=rows, columns=columns)
         )
-        image = _heatmap(axes, means, designs[0].chance, 6.5)
+        image = heatmap(axes, means, designs[0].chance, 6.5)
         axes.set_title(fill(title, 44), size=8)
-        axes.set_xticks(range(len(columns)), [test[0].upper() for _, test in columns], size=7)
+        axes.set_xticks(range(len(columns)), [_initial(*column) for column in columns], size=7)
         axes.set_yticks(range(len(rows)), [design.label for design in designs], size=7)
         agents = axes.secondary_xaxis("top")
         agents.set_xticks(range(1, len(columns), 3), [agent_name(agent) for agent in params.agents], size=7)
@@ -134,8 +142,12 @@ def overview(results: Results) -> Plate:
             [(-0.5, y - 0.5), (len(columns) - 0.5, y - 0.5)] for y in range(0, len(rows), per_structure)[1:]
         ]
         axes.add_collection(LineCollection(gaps, color=INK, lw=0.7), autolim=False)
-    _colour_key(figure, image, list(grid), designs[0].chance, "bottom")
+    colour_key(figure, image, list(grid), designs[0].chance, "bottom")
     return figure
+
+
+def _initial(agent: str, test: str) -> str:
+    return test[0].upper() + "*" * (test in by_construction(agent))
 
 
 def _titled(outcome: Outcome, title: str, width: float, height: float) -> Plate:
@@ -144,7 +156,7 @@ def _titled(outcome: Outcome, title: str, width: float, height: float) -> Plate:
     return figure
 
 
-def _heatmap(axes: Axes, values: pd.DataFrame, chance: float, font_size: float) -> AxesImage:
+def heatmap(axes: Axes, values: pd.DataFrame, chance: float, font_size: float) -> AxesImage:
     """A dash marks a missing score."""
     numbers = values.to_numpy(dtype=float)
     image = axes.imshow(numbers, aspect="auto", interpolation="none", **accuracy_colours(chance))
@@ -167,6 +179,13 @@ def _heatmap(axes: Axes, values: pd.DataFrame, chance: float, font_size: float) 
     return image
 
 
-def _colour_key(figure: Plate, image: AxesImage, axes: list[Axes], chance: float, where: str) -> None:
+def box_trained_pairs(axes: Axes, design: Design) -> None:
+    for sample, comparison in design.pairs["baseline"]:
+        corner = (design.member_names.index(comparison) - 0.45, design.member_names.index(sample) - 0.45)
+        for colour, width in (("white", 2.6), (INK, 1.2)):
+            axes.add_patch(Rectangle(corner, 0.9, 0.9, fill=False, ec=colour, lw=width))
+
+
+def colour_key(figure: Plate, image: AxesImage, axes: list[Axes], chance: float, where: str) -> None:
     key = figure.colorbar(image, ax=axes, location=where, shrink=0.9 if where == "right" else 0.5, aspect=30)
     key.set_ticks([0, chance, NEAR_MASTERY, 1], labels=["0", "chance", "0.70", "1"])

@@ -82,12 +82,15 @@ def spread_table(
     """The numbers behind `seed_plot`: each mean with its 95% interval over seeds."""
     _require(scores)
     spread = seed_spread(scores, [*rows, columns], measure)
-    mean, low, high = (spread[name].map("{:.2f}".format).astype(str) for name in ("mean", "low", "high"))
-    text = (mean + (" (" + low + "–" + high + ")").where(spread["seeds"] > 1, "")).where(spread["seeds"] > 0)
-    data = text.unstack(columns).reindex(spread.index.droplevel(columns).unique())
+    data = mean_and_interval(spread).unstack(columns).reindex(spread.index.droplevel(columns).unique())
     data = data[list(scores[columns].unique())].rename(columns=str)
     data.insert(0, "seeds", spread["seeds"].groupby(list(rows), observed=True).min())
     return Table(data, caption)
+
+
+def mean_and_interval(spread: pd.DataFrame) -> pd.Series:
+    mean, low, high = (spread[name].map("{:.2f}".format).astype(str) for name in ("mean", "low", "high"))
+    return (mean + (" (" + low + "–" + high + ")").where(spread["seeds"] > 1, "")).where(spread["seeds"] > 0)
 
 
 def _require(scores: pd.DataFrame) -> None:

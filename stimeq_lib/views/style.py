@@ -17,7 +17,14 @@ PAGE_WIDTH = 7.2  # inches: two journal columns
 BLUE, ORANGE, GREEN, RED = sns.color_palette("colorblind", 4).as_hex()
 SELECT, REJECT = "#0b4f8a", "#f08a68"  # the paper's blue and red, far enough apart to survive greyscale
 GREY, INK = "#a0a0a0", "#222222"
-AGENT_NAMES = {"ffn": "FFN", "gpt": "GPT", "bert": "BERT"}
+AGENT_NAMES = {
+    "ffn": "FFN",
+    "gpt": "GPT",
+    "bert": "BERT",
+    "eps": "EPS",
+    "e-eps": "E-EPS",
+    "hebbian": "Hebbian",
+}
 
 STYLE: dict[Any, Any] = sns.axes_style("ticks") | {
     "font.sans-serif": ["DejaVu Sans"],  # ships with matplotlib, so figures are the same everywhere

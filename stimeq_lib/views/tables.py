@@ -7,6 +7,7 @@ from html import escape
 import pandas as pd
 
 from stimeq_lib.agents import AgentSettings
+from stimeq_lib.agents.catalogue import by_construction
 from stimeq_lib.analysis.audit import audit
 from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
@@ -14,6 +15,7 @@ from stimeq_lib.analysis.scores import CELL, NEAR_MASTERY, counted, level, mean_
 from stimeq_lib.batch.outcome import Outcome
 from stimeq_lib.batch.results import Results
 from stimeq_lib.mts.design import TESTS, Design
+from stimeq_lib.mts.protocol import Protocol
 
 DERIVED = list(TESTS[1:])
 MARKS = {"mastery": "<b>{}</b>", "near-mastery": "<u>{}</u>"}
@@ -79,6 +81,8 @@ def score_table(outcome: Outcome) -> Table:
     data["accuracy"] = means
     data["level"] = level(data["accuracy"])
     data["invalid responses"] = invalid
+    if marks := by_construction(outcome.cell.agent):
+        data["by construction"] = [marks.get(test, "") for test in data.index]
     published = comparable_scores(outcome.cell.design).merge(pd.DataFrame([outcome.cell.key]))
     if len(published):
         data[PUBLISHED_LABEL] = published.set_index("test")["accuracy"]
@@ -91,9 +95,9 @@ def pair_table(outcome: Outcome) -> Table:
     return Table(data, f"Accuracy by sample (rows) and comparison (columns); {outcome.label}.")
 
 
-def audit_table(design: Design) -> Table:
+def audit_table(design: Design | Protocol) -> Table:
     """What a design's tests can and cannot show."""
-    caption = f"Audit of {', '.join([design.label, *design.departures])}: exact scores, with nothing trained."
+    caption = f"Audit of {design.title}: exact scores, with nothing trained."
     return Table(audit(design).rename(columns={"n_trials": "trials"}).rename_axis(None), caption)
 
 
@@ -122,7 +126,17 @@ def comparison_table(results: Results) -> Table:
     mastered = means["mastered"].astype(str) + " of " + means["runs"].astype(str)
     data["invalid", "in tests"] = invalid.reindex(data.index)
     data["runs", "mastered"] = mastered.reindex(data.index).fillna("missing")
-    return Table(data, f"Ours: {results.label()}. Paper: {PUBLISHED_LABEL}. {KEY}", marked)
+    notes = "".join(f" {note}" for agent in results.params.agents if (note := construction_note(agent)))
+    return Table(data, f"Ours: {results.label()}. Paper: {PUBLISHED_LABEL}. {KEY}{notes}", marked)
+
+
+def construction_note(agent: str) -> str:
+    """A sentence on the tests whose scores are no sign of emergence, if there are any."""
+    tests: dict[str, list[str]] = {}
+    for test, mark in by_construction(agent).items():
+        tests.setdefault(mark, []).append(test)
+    said = "; ".join(f"{', '.join(of)} {mark}" for mark, of in tests.items())
+    return said and f"{agent}: {said}."
 
 
 def near_mastery_table(results: Results) -> Table:

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.agents import AGENTS, Agent
+from stimeq_lib.agents import Agent, agent_class
 from stimeq_lib.analysis.scores import MASTERY, reaches
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.trials import trained_relations
@@ -25,7 +25,7 @@ class Params(ConditionsParams):
         params = super().checked(given)
         batch = params.batch
         for agent in batch.agents:
-            if AGENTS[agent].representations is Agent.representations:
+            if agent_class(agent).representations is Agent.representations:
                 raise SettingError(["agents", agent], "has no vectors to look at. Name only networks.")
         if batch.classes * batch.members > MAX_STIMULI:
             raise SettingError(["classes"], f"times members is past the limit of {MAX_STIMULI} stimuli.")

@@ -1,0 +1,58 @@
+"""Enhanced Equivalence Projective Simulation (Mofrad et al., 2021), from its authors' program.
+
+Training builds the signed graph of `eps.py`. Before a test, one diffusion spreads it over the stimuli.
+"""
+
+from typing import Literal
+
+import numpy as np
+
+from stimeq_lib.agents.agent import AgentSettings
+from stimeq_lib.agents.eps import connect
+from stimeq_lib.agents.online import StackedAgent, Trial, draw, shares, softmax
+from stimeq_lib.settings import CODE, setting
+
+
+class EnhancedEPSSettings(AgentSettings):
+    diffusion: Literal["directed", "symmetric"] = setting("directed", CODE, "the authors' DNE or SNE")
+    alpha: float = setting(0.8, CODE, "how far the diffusion spreads", ge=0, lt=1)
+    beta_h: float = setting(0.07, CODE, "softmax gain on strengths", ge=0, le=100)
+    beta_t: float = setting(8.0, CODE, "softmax gain in tests", ge=0, le=1000)
+    k: float = setting(1.0, CODE, "reward of the reverse edge, against 1", ge=0, le=1000)
+    gamma: float = setting(0.001, CODE, "forgetting per training trial", ge=0, le=1)
+
+
+class EnhancedEPS(StackedAgent):
+    settings_type = EnhancedEPSSettings
+    settings: EnhancedEPSSettings
+    by_construction = {"reflexivity": "built in", "symmetry": "built in", "transitivity": "built in"}
+
+    def blank_memory(self) -> np.ndarray:
+        return np.full((self.n_stimuli, self.n_stimuli), np.nan)
+
+    def choose(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
+        return draw(softmax(self.settings.beta_h * connect(memory, trial)), luck[:, 0])
+
+    def learn(
+        self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
+    ) -> None:
+        reward = np.where(correct, 1, -1) * chosen
+        memory *= 1 - self.settings.gamma
+        memory[trial.forward] += reward
+        memory[trial.backward] += self.settings.k * reward
+
+    def respond(self, trials: np.ndarray) -> np.ndarray:
+        return draw(self.probabilities(trials), self.response_luck(trials))
+
+    def probabilities(self, trials: np.ndarray) -> np.ndarray:
+        """Of each comparison on each test trial."""
+        return softmax(self.settings.beta_t * shares(self.diffused()[trials[:, :1], trials[:, 1:]]))
+
+    def diffused(self) -> np.ndarray:
+        """The limit of `W = alpha T W T + (1 - alpha) T`, by one linear solve."""
+        s, h = self.settings, self.memory.copy()
+        np.fill_diagonal(h, np.nan_to_num(h).max(axis=1))  # each stimulus is as close to itself as to any
+        step = softmax(s.beta_h * h)
+        if s.diffusion == "symmetric":
+            step = step @ shares(step.T)
+        return ((1 - s.alpha) * np.linalg.solve(np.eye(len(h)) - s.alpha * step @ step, step)).clip(0)

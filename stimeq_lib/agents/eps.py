@@ -1,0 +1,135 @@
+"""Equivalence Projective Simulation (Mofrad, Yazidi, Hammer & Arntzen, 2020), from its authors' program.
+
+Memory is a graph: `h[u, v]` is the strength of the edge from one stimulus to another, or NaN if there is
+none. Training strengthens edges. A test trial that has no direct edges is answered along paths.
+"""
+
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+from scipy.sparse.csgraph import shortest_path
+
+from stimeq_lib.agents.agent import AgentSettings
+from stimeq_lib.agents.online import STACK_NUMBERS, StackedAgent, Trial, draw, shares, softmax
+from stimeq_lib.settings import CODE, setting
+
+LEAK = 1e-12  # lets a walk that can reach no comparison end
+
+
+class EPSSettings(AgentSettings):
+    """The defaults are those of the authors' stored run of Sidman & Tailby."""
+
+    memory: Literal["positive", "signed"] = setting(
+        "positive", CODE, "an error strengthens the other edges, or weakens the chosen one"
+    )
+    policy: Literal["ratio", "softmax"] = setting("ratio", CODE, "how strengths become probabilities")
+    beta: float = setting(0.02, CODE, "gain of the softmax policy", ge=0, le=100)
+    k1: float = setting(2.0, CODE, "reward of the chosen edge", ge=0, le=1000)
+    k2: float = setting(1.8, CODE, "reward of its reverse", ge=0, le=1000)
+    k3: float = setting(1.0, CODE, "after an error, reward of each other edge", ge=0, le=1000)
+    k4: float = setting(0.9, CODE, "after an error, reward of their reverses", ge=0, le=1000)
+    gamma: float = setting(0.001, CODE, "forgetting per trial, in tests too", ge=0, le=1)
+    paths: Literal["max-product", "absorbing"] = setting(
+        "max-product", CODE, "score the best path, or a random walk"
+    )
+    theta: float = setting(1.0, CODE, "weight of the best path against guessing", ge=0, le=1)
+    fading: Literal["constant", "linear", "power"] = setting("constant", CODE, "how theta falls with nodes")
+    fading_rate: float = setting(0.1, CODE, "how fast it falls", ge=0, le=100)
+
+    @model_validator(mode="after")
+    def _has_probabilities(self) -> Self:
+        if self.memory == "signed" and self.policy == "ratio":
+            raise ValueError("a signed memory can go below zero, so it needs `policy: softmax`")
+        return self
+
+
+class EPS(StackedAgent):
+    settings_type = EPSSettings
+    settings: EPSSettings
+    by_construction = {"reflexivity": "built in", "symmetry": "built in", "transitivity": "built in"}
+
+    def blank_memory(self) -> np.ndarray:
+        return np.full((self.n_stimuli, self.n_stimuli), np.nan)
+
+    def choose(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
+        return draw(self.policy(connect(memory, trial)), luck[:, 0])
+
+    def learn(
+        self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
+    ) -> None:
+        s = self.settings
+        memory *= 1 - s.gamma
+        if s.memory == "positive":
+            memory += s.gamma  # so that it decays towards 1
+            memory[trial.forward] += np.where(correct, s.k1 * chosen, s.k3 * ~chosen)
+            memory[trial.backward] += np.where(correct, s.k2 * chosen, s.k4 * ~chosen)
+        else:
+            reward = np.where(correct, 1, -1) * chosen
+            memory[trial.forward] += s.k1 * reward
+            memory[trial.backward] += s.k2 * reward
+
+    def respond(self, trials: np.ndarray) -> np.ndarray:
+        return draw(self.probabilities(trials, np.ones(len(trials))), self.response_luck(trials))
+
+    def sit_test(self, trials: np.ndarray) -> np.ndarray:
+        """Every edge decays towards 1 before each trial, so a test's length and order matter."""
+        kept = (1 - self.settings.gamma) ** np.arange(1, len(trials) + 1)
+        chances = self.probabilities(trials, kept)
+        self.memory = 1 + (self.memory - 1) * kept[-1]
+        return draw(chances, self.response_luck(trials))
+
+    def probabilities(self, trials: np.ndarray, kept: np.ndarray) -> np.ndarray:
+        """Of each comparison on each test trial, when that share of every edge's strength is still kept."""
+        direct = 1 + (self.memory[trials[:, :1], trials[:, 1:]] - 1) * kept[:, None]
+        chances, derived = self.policy(direct), np.flatnonzero(np.isnan(direct).any(axis=1))
+        theta, at_once = self._sharpness(trials), max(1, STACK_NUMBERS // self.memory.size)
+        for start in range(0, len(derived), at_once):
+            rows = derived[start : start + at_once]
+            steps = self.policy(1 + (self.memory - 1) * kept[rows, None, None])  # (trials, from, to)
+            reach = best_paths if self.settings.paths == "max-product" else visits
+            scores = shares(np.take_along_axis(reach(steps, trials[rows]), trials[rows, 1:], axis=1))
+            scores *= theta[rows, None]
+            chances[rows] = scores + (1 - scores.sum(axis=1, keepdims=True)) / self.n_comparisons  # guess
+        return chances
+
+    def policy(self, h: np.ndarray) -> np.ndarray:
+        return shares(np.fmax(h, 0)) if self.settings.policy == "ratio" else softmax(self.settings.beta * h)
+
+    def _sharpness(self, trials: np.ndarray) -> np.ndarray:
+        """Theta for each trial. Its nodes are counted to the last comparison."""
+        s = self.settings
+        if s.paths == "absorbing" or s.fading == "constant":
+            return np.full(len(trials), 1 if s.paths == "absorbing" else s.theta)
+        links = shortest_path(~np.isnan(self.memory), unweighted=True)[trials[:, 0], trials[:, -1]]
+        nodes = np.clip(links - 1, 0, self.n_stimuli)
+        nodes[(trials[:, :1] == trials[:, 1:]).any(axis=1)] = 0  # reflexivity
+        if s.fading == "linear":
+            return np.maximum(0, s.theta - s.fading_rate * nodes)
+        return s.theta * np.maximum(nodes, 1) ** -s.fading_rate
+
+
+def connect(h: np.ndarray, trial: Trial) -> np.ndarray:
+    """Give each sample an edge of strength 1 to and from any new comparison, and return its strengths."""
+    strengths = h[trial.forward]
+    if (new := np.isnan(strengths)).any():
+        h[trial.backward] = np.where(new, 1, h[trial.backward])
+        h[trial.forward] = strengths = np.where(new, 1, strengths)
+    return strengths
+
+
+def best_paths(steps: np.ndarray, trials: np.ndarray) -> np.ndarray:
+    """The probability of the likeliest path from each trial's sample to every stimulus."""
+    best = np.eye(steps.shape[1])[trials[:, 0]]
+    while ((further := (best[:, :, None] * steps).max(axis=1)) > best).any():
+        best = np.maximum(best, further)
+    return best
+
+
+def visits(steps: np.ndarray, trials: np.ndarray) -> np.ndarray:
+    """How often a walk from the sample visits each stimulus, if it stops at the first comparison it meets."""
+    identity, onward = np.eye(steps.shape[1]), (1 - LEAK) * steps
+    onward[np.arange(len(trials))[:, None], trials[:, 1:]] = 0
+    return np.linalg.solve(identity - onward.transpose(0, 2, 1), identity[trials[:, 0], :, None])[
+        ..., 0
+    ].clip(0)

@@ -1,0 +1,168 @@
+"""Learners that go trial by trial: they choose, hear only whether they were right, and change."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from stimeq_lib.agents.agent import Agent, Lesson, Report, Training
+
+CURVE_POINTS = 40
+STACK_NUMBERS = 250_000  # in the memories of one stack, so that they stay in cache
+TRIALS_AT_ONCE = 500
+PRACTICE, RESPONSES = range(2)  # what a generator is for
+
+
+class OnlineAgent(Agent):
+    """The simplest way to write a learner: give it `choose` and `learn`, and draw from `self.rng`."""
+
+    curve_axes = ("trial", "share of errors")
+
+    def __init__(
+        self, settings: Any, n_stimuli: int, n_comparisons: int, seed: int, device: str = "cpu"
+    ) -> None:
+        super().__init__(settings, n_stimuli, n_comparisons, seed, device)
+        self.rng = self.generator()
+        self.start()
+
+    def start(self) -> None:
+        """Set up the memory of an untrained learner. Stimuli are numbers below `self.n_stimuli`."""
+
+    @abstractmethod
+    def choose(self, sample: int, comparisons: np.ndarray) -> int:
+        """The comparison to pick: one of `comparisons`."""
+
+    @abstractmethod
+    def learn(self, sample: int, comparisons: np.ndarray, chosen: int, correct: bool) -> None:
+        """Take the feedback on a training trial."""
+
+    def practise(self, block: Lesson) -> np.ndarray:
+        choices = np.empty(len(block.trials), int)
+        for i, (trial, reinforced) in enumerate(zip(block.trials, block.reinforced, strict=True)):
+            choices[i] = position = self._position(trial)
+            self.learn(trial[0], trial[1:].copy(), trial[1 + position], bool(position == reinforced))
+        return choices
+
+    def train(self, lesson: Lesson) -> Training:
+        return _account(self.practise(lesson), lesson)
+
+    def respond(self, trials: np.ndarray) -> np.ndarray:
+        return np.array([self._position(trial) for trial in trials])
+
+    def _position(self, trial: np.ndarray) -> int:
+        chosen, shown = self.choose(trial[0], trial[1:].copy()), trial[1:].tolist()
+        if not isinstance(chosen, int | np.integer) or chosen not in shown:
+            raise self.error(
+                f"chose {chosen!r:.60}, but `choose` must return one of the comparisons, {shown}."
+            )
+        return shown.index(chosen)
+
+
+class Trial(NamedTuple):
+    """One trial for each learner of a stack. The shapes broadcast, so they index a stack of memories."""
+
+    learner: np.ndarray  # (learners, 1)
+    sample: np.ndarray  # (learners, 1)
+    comparisons: np.ndarray  # (learners, comparisons)
+
+    @property
+    def forward(self) -> tuple[np.ndarray, ...]:
+        """Indexes the links from each sample to its comparisons."""
+        return self.learner, self.sample, self.comparisons
+
+    @property
+    def backward(self) -> tuple[np.ndarray, ...]:
+        return self.learner, self.comparisons, self.sample
+
+
+class StackedAgent(Agent):
+    """An online learner whose memory is one matrix over the stimuli, and whose rules take many at once.
+
+    `luck` is each learner's own uniform random numbers for the trial, so a learner does the same
+    alone or in any stack.
+    """
+
+    curve_axes = OnlineAgent.curve_axes
+    draws: ClassVar[int] = 1  # columns of `luck`
+
+    def __init__(
+        self, settings: Any, n_stimuli: int, n_comparisons: int, seed: int, device: str = "cpu"
+    ) -> None:
+        super().__init__(settings, n_stimuli, n_comparisons, seed, device)
+        self.memory = self.blank_memory()
+        self._luck = self.generator(PRACTICE)
+
+    @abstractmethod
+    def blank_memory(self) -> np.ndarray:
+        """An untrained learner's matrix."""
+
+    @abstractmethod
+    def choose(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
+        """The position that each learner picks on a training trial."""
+
+    @abstractmethod
+    def learn(
+        self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
+    ) -> None:
+        """Change the memories in place. `chosen` marks each choice, and `correct` is (learners, 1)."""
+
+    @classmethod
+    def practise_together(cls, agents: Sequence[Self], blocks: Sequence[Lesson]) -> list[np.ndarray]:
+        rules, memory = agents[0], np.stack([agent.memory for agent in agents])
+        learner, positions = np.arange(len(agents))[:, None], np.arange(rules.n_comparisons)
+        choices = np.empty((len(blocks[0].trials), len(agents)), np.int8)
+        for start in range(0, len(choices), TRIALS_AT_ONCE):
+            part = slice(start, start + TRIALS_AT_ONCE)
+            shown = np.stack([block.trials[part] for block in blocks], axis=1)  # (trials, learners, 1 + m)
+            reinforced = np.stack([block.reinforced[part] for block in blocks], axis=1)
+            luck = np.stack([agent._luck.random((len(shown), cls.draws)) for agent in agents], axis=1)
+            for t, stimuli in enumerate(shown):
+                trial = Trial(learner, stimuli[:, :1], stimuli[:, 1:])
+                choices[start + t] = choice = rules.choose(memory, trial, luck[t])
+                correct = (choice == reinforced[t])[:, None]
+                rules.learn(memory, trial, choice[:, None] == positions, correct, luck[t])
+        for agent, learned in zip(agents, memory, strict=True):
+            agent.memory[...] = learned
+        return list(choices.T)
+
+    @classmethod
+    def train_together(
+        cls, agents: Sequence[Self], lessons: Sequence[Lesson], report: Report
+    ) -> list[Training]:
+        return list(map(_account, cls.practise_together(agents, lessons), lessons))
+
+    def train(self, lesson: Lesson) -> Training:
+        return self.train_together([self], [lesson], lambda done: None)[0]
+
+    def stack_size(self) -> int:
+        return max(1, STACK_NUMBERS // self.n_stimuli**2)
+
+    def response_luck(self, trials: np.ndarray) -> np.ndarray:
+        """One uniform number for each test trial."""
+        return self.generator(RESPONSES).random(len(trials))
+
+
+def draw(weights: np.ndarray, luck: np.ndarray) -> np.ndarray:
+    """A position from each row, with probability in proportion to its weight."""
+    running = weights.cumsum(axis=1)
+    return (running[:, :-1] <= luck[:, None] * running[:, -1:]).sum(axis=1)
+
+
+def softmax(values: np.ndarray) -> np.ndarray:
+    """Along the last axis. NaN marks a link that does not exist, and gets 0."""
+    powers = np.exp(values - np.fmax.reduce(values, axis=-1, keepdims=True))
+    return shares(np.fmax(powers, 0))
+
+
+def shares(weights: np.ndarray) -> np.ndarray:
+    """Each row over its sum. A row of zeros stays so."""
+    totals = weights.sum(axis=-1, keepdims=True)
+    return weights / np.where(totals > 0, totals, 1)
+
+
+def _account(choices: np.ndarray, lesson: Lesson) -> Training:
+    starts = np.arange(0, len(choices), -(-len(choices) // CURVE_POINTS))
+    ends = np.append(starts[1:], len(choices))
+    errors = np.add.reduceat(choices != lesson.reinforced, starts, dtype=float)
+    return Training("went through its trials once", ends, errors / (ends - starts))

@@ -1,0 +1,94 @@
+"""What came of a protocol: how each stage went, and the tests before and after training."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from stimeq_lib.agents import AgentSettings, agent_class
+from stimeq_lib.analysis.breakdown import DERIVED_RELATIONS, describe_pairs
+from stimeq_lib.analysis.scores import COUNTS, PAIR, count_responses, reaches
+from stimeq_lib.mts.protocol import Protocol
+from stimeq_lib.spelling import choose
+
+PHASES = ("untrained", "training", "test")
+LEARNER = ["agent", "seed"]
+RELATIONS = pd.CategoricalDtype(["baseline", *DERIVED_RELATIONS], ordered=True)
+
+
+@dataclass(frozen=True, eq=False)
+class ProtocolResults:
+    """`stages` has a row per learner and stage reached, and `pairs` one per learner, test block and pair.
+
+    A learner has `mastered` the protocol when it met the criterion of the last stage. `responses` holds
+    every trial; results opened from a folder leave that on disk.
+    """
+
+    protocol: Protocol = field(repr=False)
+    agents: Mapping[str, AgentSettings]
+    stages: pd.DataFrame = field(repr=False)
+    pairs: pd.DataFrame = field(repr=False)
+    responses: pd.DataFrame | None = field(default=None, repr=False)
+
+    def scores(self, by: str | Sequence[str] = "derived", phase: str = "test") -> pd.DataFrame:
+        """Each learner's accuracy, after training or `untrained`.
+
+        `by` takes any of derived, test, nodes, stage (the test block), sample_member and comparison_member.
+        """
+        pairs = self._described[self._described["phase"] == choose("phase", PHASES[::2], phase)]
+        known = ["derived", "nodes", "stage", *PAIR]
+        levels = [choose("column", known, name) for name in ([by] if isinstance(by, str) else by)]
+        groups = pairs.groupby([*LEARNER, *levels], observed=True)
+        totals, marks = groups[COUNTS].sum(), groups["by_construction"]
+        scores = totals[["n_trials"]].assign(
+            accuracy=totals["n_correct"] / totals["n_trials"],
+            invalid_rate=totals["n_invalid"] / totals["n_trials"],
+            mastered=groups["mastered"].first(),
+            by_construction=marks.first().where(marks.nunique() == 1, ""),
+        )
+        return scores.reset_index()
+
+    @cached_property
+    def _described(self) -> pd.DataFrame:
+        members = self.protocol.members
+        described = describe_pairs(self.protocol.design)[[*PAIR, "derived", "nodes"]]
+        described[PAIR[1:]] = described[PAIR[1:]].map(members.get)
+        pairs = self.pairs.merge(described.astype({"derived": RELATIONS}), how="left")
+        orders = {"agent": self.agents, "stage": [test.name for test in self.protocol.tests]}
+        orders |= dict.fromkeys(PAIR[1:], tuple(members.values()))
+        types = {column: pd.CategoricalDtype(list(order)) for column, order in orders.items()}
+        return pairs.fillna({"derived": "baseline", "nodes": 0}).astype(types | {"nodes": int})
+
+
+def score_protocol(
+    protocol: Protocol, agents: Mapping[str, AgentSettings], responses: pd.DataFrame
+) -> ProtocolResults:
+    training = responses["phase"] == "training"
+    stages = _score_stages(protocol, responses[training])
+    pairs = count_responses(responses[~training], [*LEARNER, "phase", "stage", *PAIR])
+    pairs = pairs.astype(dict.fromkeys(["agent", "phase", "stage", *PAIR], str))
+
+    finished = stages[stages["mastered"] & (stages["stage"] == protocol.stages[-1].name)]
+    pairs["mastered"] = pairs.set_index(LEARNER).index.isin(finished.set_index(LEARNER).index)
+    marks = [(agent, *mark) for agent in agents for mark in agent_class(agent).by_construction.items()]
+    pairs = pairs.merge(
+        pd.DataFrame(marks, columns=["agent", "test", "by_construction"], dtype=str), how="left"
+    )
+    return ProtocolResults(protocol, agents, stages, pairs.fillna({"by_construction": ""}), responses)
+
+
+def _score_stages(protocol: Protocol, training: pd.DataFrame) -> pd.DataFrame:
+    """Trials to criterion include the block that meets it, and are missing where none does."""
+    blocks = count_responses(training, [*LEARNER, "stage", "block"]).astype({"agent": str, "stage": str})
+    blocks["accuracy"] = blocks["n_correct"] / blocks["n_trials"]
+    criteria = blocks["stage"].map({stage.name: stage.mastery for stage in protocol.stages})
+    blocks["met_at"] = (blocks["block"] * blocks["n_trials"]).where(reaches(blocks["accuracy"], criteria))
+    stages = blocks.groupby([*LEARNER, "stage"], sort=False).agg(
+        blocks=("block", "size"),
+        n_trials=("n_trials", "sum"),
+        last_accuracy=("accuracy", "last"),
+        trials_to_criterion=("met_at", "min"),
+    )
+    stages = stages.astype({"trials_to_criterion": "Int64"})
+    return stages.assign(mastered=stages["trials_to_criterion"].notna()).reset_index()

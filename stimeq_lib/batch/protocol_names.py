@@ -1,0 +1,134 @@
+"""A protocol's own names for its members and stimuli, and the pairs written with them."""
+
+import re
+from collections.abc import Mapping
+from string import ascii_uppercase
+from typing import Any
+
+from stimeq_lib.analysis.breakdown import describe_pairs
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.mts.design import LIMITS, TESTS, Design
+from stimeq_lib.mts.protocol import Relation
+from stimeq_lib.settings import SettingError, under, whole_number
+from stimeq_lib.spelling import choose, plain
+
+MAX_NAME = 60
+BETWEEN = " _-–—>→,/"  # what people put between a sample and its comparison
+GROUPS = (*TESTS, "forward transitivity", "combined")
+
+
+def text(value: Any, longest: int = MAX_NAME) -> str:
+    if not isinstance(value, str) or not plain(value) or len(value) > longest:
+        raise StimeqError(f"should be text of 1 to {longest} characters, not {value!r:.60}.")
+    return " ".join(value.split())
+
+
+def read_stimuli(values: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
+    """Each member's stimuli by class: from `stimuli`, or lettered and numbered from the two sizes."""
+    sizes = {}
+    for key in ("members", "classes"):
+        with under(key):
+            if key in values:
+                sizes[key] = whole_number(values[key], 2, LIMITS[key])
+            elif "stimuli" not in values:
+                raise StimeqError(
+                    "is missing. Give classes and members, or name the stimuli under `stimuli`."
+                )
+    if "stimuli" not in values:
+        numbers = range(1, sizes["classes"] + 1)
+        return {m: tuple(f"{m}{number}" for number in numbers) for m in ascii_uppercase[: sizes["members"]]}
+
+    with under("stimuli"):
+        stimuli = _own_stimuli(values["stimuli"])
+    for key, size in {"members": len(stimuli), "classes": len(next(iter(stimuli.values())))}.items():
+        if sizes.get(key, size) != size:
+            raise SettingError([key], f"is {sizes[key]}, but `stimuli` names {size}. Remove this line.")
+    return stimuli
+
+
+class Names:
+    def __init__(self, stimuli: Mapping[str, tuple[str, ...]]) -> None:
+        self.stimuli, self.members = stimuli, list(stimuli)
+        self.classes = len(stimuli[self.members[0]])
+        self._meanings: dict[str, tuple[str, int | None]] = {}  # a letter, and for a stimulus its class
+        for letter, (member, names) in zip(ascii_uppercase, stimuli.items(), strict=False):
+            self._meanings[plain(member)] = (letter, None)
+            self._meanings |= {plain(name): (letter, i) for i, name in enumerate(names)}
+
+    def of(self, relation: Relation) -> str:
+        members = (self.members[ascii_uppercase.index(letter)] for letter in relation.pair)
+        return "–".join(self.stimuli[member][relation.class_index] for member in members)
+
+    def relations(self, key: str, tested: Design | None) -> list[list[Relation]]:
+        """What a key of a block stands for: a list of relations for each pair of members.
+
+        The key is two stimuli, two members, or in the tests of a design a whole kind, such as symmetry.
+        """
+        if tested and plain(key) in map(plain, GROUPS):
+            pairs = _pairs_in(choose("test", GROUPS, key), tested)
+            return [[Relation(pair, i) for i in range(self.classes)] for pair in pairs]
+        (sample, own), (comparison, other) = (self._meanings[name] for name in self._split(key))
+        if (own is None) != (other is None):
+            raise StimeqError("pairs a member with a stimulus. Name two members, or two stimuli.")
+        if own != other:
+            raise StimeqError("pairs stimuli of different classes. Name a sample and its correct comparison.")
+        return [[Relation((sample, comparison), i) for i in (range(self.classes) if own is None else [own])]]
+
+    def _split(self, key: str) -> tuple[str, str]:
+        """The two names in a key. A cut at a separator is preferred to one between two letters."""
+        key = text(key, 2 * MAX_NAME + 5)
+        marked = [
+            (key[: gap.start()], key[gap.end() :]) for gap in re.finditer(f"[{re.escape(BETWEEN)}]+", key)
+        ]
+        anywhere = [(key[:i], key[i:]) for i in range(1, len(key))]
+        for cuts in (marked, anywhere):
+            found = {cut for a, b in cuts if set(cut := (plain(a), plain(b))) <= self._meanings.keys()}
+            if len(found) > 1:
+                raise StimeqError("can be read as more than one pair. Put ` > ` between the two names.")
+            if found:
+                return found.pop()
+        raise self._unknown(key, marked or anywhere)
+
+    def _unknown(self, key: str, cuts: list[tuple[str, str]]) -> StimeqError:
+        if plain(key) in self._meanings:
+            return StimeqError("is only one name. Write the sample, then its correct comparison.")
+        rests = [rest for cut in cuts for name, rest in (cut, cut[::-1]) if plain(name) in self._meanings]
+        listed = ", ".join(f"{member} ({', '.join(names)})" for member, names in self.stimuli.items())
+        return StimeqError(
+            f"unknown stimulus or member {min(rests, key=len, default=key)!r}. Pair two of: {listed:.300}."
+        )
+
+
+def _pairs_in(group: str, design: Design) -> list[tuple[str, str]]:
+    if group in TESTS:
+        pairs = design.pairs[group]
+    else:
+        table = describe_pairs(design).query("derived == @group")
+        pairs = list(zip(table["sample_member"], table["comparison_member"], strict=True))
+    if not pairs:
+        raise StimeqError(f"the trained pairs leave no pair to test for {group}. Remove it.")
+    return pairs
+
+
+def _own_stimuli(given: Any) -> dict[str, tuple[str, ...]]:
+    if not isinstance(given, dict) or not 2 <= len(given) <= LIMITS["members"]:
+        raise StimeqError(
+            f"needs a line for each of 2 to {LIMITS['members']} members, as in `word: [dog, cat, hen]`."
+        )
+    stimuli: dict[str, tuple[str, ...]] = {}
+    taken: set[str] = set()
+    for member, listed in given.items():
+        with under(member):
+            words = listed if isinstance(listed, list) else re.split("[,;]", str(listed))
+            stimuli[text(member)] = names = tuple(map(text, words))
+            classes = len(next(iter(stimuli.values())))
+            if len(names) != classes or not 2 <= classes <= LIMITS["classes"]:
+                wanted = f"{classes}, as the first does" if len(stimuli) > 1 else f"2 to {LIMITS['classes']}"
+                raise StimeqError(f"should list one stimulus per class: {wanted}. It has {len(names)}.")
+            for name in (member, *names):
+                if plain(name) in taken or re.fullmatch(r"Z_\d+", name):
+                    raise StimeqError(
+                        f"the name {name!r} is taken (as are the dummies' Z_11 ...). Choose another."
+                    )
+                taken.add(plain(name))
+    return stimuli

@@ -1,0 +1,49 @@
+"""A protocol, with the agents and seeds to put through it."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Self
+
+from pydantic import ConfigDict
+
+from stimeq_lib.agents import AgentSettings
+from stimeq_lib.batch.params import read_agents, read_seeds
+from stimeq_lib.batch.protocol_file import PROTOCOL_KEYS, checked_protocol, named_blocks
+from stimeq_lib.mts.protocol import Protocol
+from stimeq_lib.procedure import check_length
+from stimeq_lib.settings import respell_keys, under
+from stimeq_lib.studies.study import StudyParams
+
+
+class Params(StudyParams):
+    model_config = ConfigDict(extra="allow")
+    template = "protocol.ipynb"
+
+    name: str
+    agents: dict[str, dict[str, Any]]
+    seeds: list[int]
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> Self:
+        values = {"name": "protocol"} | respell_keys(given, (*PROTOCOL_KEYS, *cls.model_fields))
+        protocol = checked_protocol(values)
+        with under("agents"):
+            agents = read_agents(values.get("agents"))
+        with under("seeds"):
+            seeds = read_seeds(values.get("seeds", 1))
+            check_length(protocol, len(agents) * len(seeds))
+        # As lists, so that a change of order is a change of params.
+        ordered = {
+            key: [{name: block} for name, block in named_blocks(values, key)]
+            for key in ("stages", "tests")
+            if key in values
+        }
+        settings = {agent: each.model_dump(mode="json") for agent, each in agents.items()}
+        return cls(**values | ordered | {"agents": settings, "seeds": seeds})
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        return checked_protocol(self.model_dump())
+
+    def settings(self) -> dict[str, AgentSettings]:
+        return read_agents(self.agents)

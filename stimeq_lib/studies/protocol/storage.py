@@ -1,0 +1,45 @@
+"""A protocol's results folder."""
+
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from stimeq_lib.analysis.protocol_results import ProtocolResults
+from stimeq_lib.analysis.scores import SCORE_COLUMNS
+from stimeq_lib.batch.formats import DamagedRecordError
+from stimeq_lib.batch.params import own_agents_unopened
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.studies.protocol.params import Params
+from stimeq_lib.table_file import write_table
+
+TABLES = ("stages", "pairs")
+
+
+def save_results(results: ProtocolResults, folder: str | PathLike[str]) -> None:
+    """Write the tables. The CSV files are for people, and are never read back."""
+    Path(folder, "runs").mkdir(parents=True, exist_ok=True)
+    for name in TABLES:
+        getattr(results, name).to_parquet(Path(folder, f"{name}.parquet"), index=False, compression="zstd")
+    if results.responses is not None:
+        results.responses.to_parquet(Path(folder, "runs", "responses.parquet"), compression="zstd")
+    write_table(Path(folder, "stages.csv"), results.stages)
+    scores = results.scores("test").assign(**results.protocol.design.condition)
+    write_table(Path(folder, "scores.csv"), scores[[*SCORE_COLUMNS, "by_construction"]])
+
+
+def open_results(folder: str | PathLike[str]) -> ProtocolResults:
+    """The results that `stimeq run` left for a protocol file."""
+    folder = Path(folder).expanduser()
+    try:
+        stages, pairs = (pd.read_parquet(folder / f"{name}.parquet") for name in TABLES)
+        with own_agents_unopened():
+            params = Params.stored_in(folder)
+            return ProtocolResults(params.protocol, params.settings(), stages, pairs)
+    except (FileNotFoundError, NotADirectoryError):
+        raise StimeqError(
+            f"{folder} holds no results of a protocol. Choose a folder that `stimeq run` wrote for one."
+        ) from None
+    except (KeyError, pa.ArrowInvalid):
+        raise DamagedRecordError(f"{folder} is damaged. Delete it and run its protocol again.") from None

@@ -1,0 +1,113 @@
+"""Tables and figures of a protocol and its results."""
+
+from textwrap import fill
+
+import pandas as pd
+
+from stimeq_lib.analysis.protocol_results import ProtocolResults
+from stimeq_lib.analysis.scores import PAIR
+from stimeq_lib.analysis.spread import seed_spread
+from stimeq_lib.batch.outcome import agents_size, seeds_label
+from stimeq_lib.mts.protocol import Protocol
+from stimeq_lib.views.learners import NOT_MODELLED, learners_plot
+from stimeq_lib.views.scores import box_trained_pairs, colour_key, heatmap
+from stimeq_lib.views.seeds import mean_and_interval, spread_table
+from stimeq_lib.views.style import PAGE_WIDTH, Plate, agent_name, styled
+from stimeq_lib.views.tables import Table
+
+MAPS_PER_ROW = 4
+
+
+def protocol_table(protocol: Protocol) -> Table:
+    """The stages and the test blocks, in order."""
+    rows = {}
+    for stage in protocol.stages:
+        repeats = f"{'' if stage.fixed else 'up to '}{stage.max_blocks}"
+        rows["stage", stage.name] = (
+            stage.n_trials,
+            f"{stage.mastery:.0%}",
+            repeats,
+            protocol.describe(stage),
+        )
+    rows |= {
+        ("test", test.name): (test.n_trials, "", "1", protocol.describe(test)) for test in protocol.tests
+    }
+    data = pd.DataFrame(rows, index=["trials", "criterion", "blocks", "each block holds"]).T
+    design = protocol.design
+    sizes = f"{design.classes} classes of {design.members}, {design.comparisons} comparisons"
+    caption = f"{protocol.name}: {sizes}, {design.relation}, {design.negatives} negatives. {protocol.source}"
+    return Table(data, caption.strip())
+
+
+def stages_table(results: ProtocolResults) -> Table:
+    """Trials to criterion in each stage, and the learners who never met it."""
+    stages, order = results.stages, [stage.name for stage in results.protocol.stages]
+    groups = stages.groupby(["stage", "agent"])
+    medians = groups["trials_to_criterion"].median().map(lambda n: "–" if pd.isna(n) else f"{n:,.0f}")
+    failed = groups.size() - groups["mastered"].sum()
+    text = medians + failed.map(lambda n: f" ({n} never)" if n else "")
+    data = text.unstack().reindex(index=order, columns=list(results.agents)).rename_axis(columns=None)
+    caption = (
+        f"Median trials to criterion, with the learners who never met it ({_label(results)}). "
+        "A dash is a stage that no learner mastered or reached."
+    )
+    return Table(data, caption)
+
+
+def protocol_scores(results: ProtocolResults) -> Table:
+    """Each agent's scores before and after training, and the share of its learners who pass."""
+    by, scores = ["agent", "derived"], results.scores()
+    spread = seed_spread(scores, by)
+    data = (
+        results.scores(phase="untrained").groupby(by, observed=True)["accuracy"].mean().to_frame("untrained")
+    )
+    data["trained"], data["learners"] = mean_and_interval(spread), spread["seeds"]
+    data["share at 0.90"] = spread["mastery"]
+    marks = scores.groupby(by, observed=True)["by_construction"].first()
+    data = data.astype(object).mask(marks == NOT_MODELLED).assign(**{"by construction": marks})
+    caption = (
+        f"Test scores ({_label(results)}), with the mean's 95% interval over the learners who mastered "
+        "training. The others count as not reaching 0.90."
+    )
+    return Table(data.rename_axis([None, None]), caption)
+
+
+def nodes_table(results: ProtocolResults) -> Table:
+    """Transitivity and combined tests by their number of nodes. Pooling them can hide reject control."""
+    scores = results.scores(["test", "nodes"]).query("test == 'transitivity'")
+    if scores.empty:
+        return Table(pd.DataFrame(), "No tested pair has a node between its members.")
+    caption = f"Transitivity and combined tests by nodes ({_label(results)}): mean and 95% interval."
+    return spread_table(scores, ["agent"], "nodes", caption)
+
+
+def protocol_plot(results: ProtocolResults) -> Plate:
+    """Every learner's test scores, beside the untrained mean."""
+    title, chance = f"{results.protocol.name}: {_label(results)}", results.protocol.design.chance
+    return learners_plot(results.scores(), "derived", title, results.scores(phase="untrained"), chance)
+
+
+@styled
+def protocol_heatmaps(results: ProtocolResults) -> Plate:
+    """Each agent's accuracy on each pair of members, over the learners who mastered training."""
+    design, members = results.protocol.design, list(results.protocol.members.values())
+    scores = results.scores(PAIR[1:]).query("mastered and by_construction != @NOT_MODELLED")
+    per_row = min(len(results.agents), MAPS_PER_ROW if design.members <= 7 else 2)
+    n_rows, side = -(-len(results.agents) // per_row), min(2.6, (PAGE_WIDTH - 0.8) / per_row)
+    figure = Plate(max(4.5, side * per_row + 0.8), (side + 0.25) * n_rows + 0.9)
+    title = f"Accuracy by sample (rows) and comparison, trained pairs boxed. {results.protocol.name}"
+    figure.suptitle(fill(f"{title}: {_label(results)}", int(14 * figure.get_figwidth())))
+    names = [name if len(name) <= 12 else f"{name[:11]}…" for name in members]
+    for i, agent in enumerate(results.agents):
+        axes = figure.add_subplot(n_rows, per_row, i + 1, title=agent_name(agent), box_aspect=1)
+        means = scores[scores["agent"] == agent].groupby(PAIR[1:], observed=False)["accuracy"].mean()
+        image = heatmap(axes, means.unstack(), design.chance, 7 if design.members <= 5 else 5)
+        axes.set_xticks(range(len(names)), names, size=7, rotation=90 * (max(map(len, names)) > 2))
+        axes.set_yticks(range(len(names)), names, size=7)
+        box_trained_pairs(axes, design)
+    colour_key(figure, image, list(figure.axes), design.chance, "right")
+    return figure
+
+
+def _label(results: ProtocolResults) -> str:
+    return f"{agents_size(results.agents)}, {seeds_label(results.pairs['seed'].nunique())}"
