@@ -132,8 +132,11 @@ class StackedAgent(Agent):
     ) -> list[Training]:
         return list(map(_account, cls.practise_together(agents, lessons), lessons))
 
+    def practise(self, block: Lesson) -> np.ndarray:
+        return self.practise_together([self], [block])[0]
+
     def train(self, lesson: Lesson) -> Training:
-        return self.train_together([self], [lesson], lambda done: None)[0]
+        return _account(self.practise(lesson), lesson)
 
     def stack_size(self) -> int:
         return max(1, STACK_NUMBERS // self.n_stimuli**2)

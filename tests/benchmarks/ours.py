@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from stimeq_lib import conditions, simulate_seeds
+from stimeq_lib import conditions, read_protocol, run_protocol, simulate_seeds, workbook
 from stimeq_lib.agents import AGENTS, Lesson
 from tests.benchmarks import workload
 from tests.benchmarks.measure import Work, timed
@@ -52,6 +52,13 @@ def probabilistic_seeds(size: Size) -> Work:
     if scale != 1:
         note += f"; extrapolated from {size.sampled_seeds} seeds"
     return Work(lambda: timed(lambda: simulate_all(size.sampled_seeds)) * scale, note=note)
+
+
+def enhanced_eps(size: Size) -> Work:
+    protocol = read_protocol(workbook.ROOT / "params/designs/spencer_chase_1996.yml")
+    run_protocol(protocol, "e-eps")
+    note = f"{size.learners:,} learners, with untrained twins, every response and the score tables"
+    return Work(lambda: timed(lambda: run_protocol(protocol, "e-eps", size.learners)), note=note)
 
 
 def simulation(agent: str, negatives: str, size: Size, device: str, seeds: int) -> Work:

@@ -40,7 +40,7 @@ def cpu_rows(size: Size) -> list[Row]:
     ]
     title = f"{ours.PROBABILISTIC_SEEDS:,} probabilistic seeds x 18 conditions"
     seeds = Row("probabilistic", title, partial(ours.probabilistic_seeds, size), repeats=1)
-    title = "1,000 E-EPS learners on Spencer & Chase"
+    title = f"{size.learners:,} E-EPS learners on Spencer & Chase"
     cohort = Row("protocol", title, partial(ours.enhanced_eps, size), repeats=1)
     return [*epochs, step, *answers, seeds, cohort, *likelihood.rows(size)]
 

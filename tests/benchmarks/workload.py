@@ -29,6 +29,7 @@ class Size:
     sampled_rounds: int = 100  # of a whole simulation
     sampled_seeds: int = 200  # of the probabilistic agent
     stacked_seeds: int = 16
+    learners: int = 1000  # of a protocol
 
     def settings(self, agent: str, **changes: Any) -> Any:
         return agent_settings(agent, {**(self.ffn if agent == "ffn" else self.transformer), **changes})
@@ -50,6 +51,7 @@ TINY = replace(
     sampled_rounds=4,
     sampled_seeds=1,
     stacked_seeds=2,
+    learners=2,
 )
 
 
