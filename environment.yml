@@ -18,6 +18,7 @@ dependencies:
   - networkx>=3.2
   - numba>=0.60
   - numpy>=1.26
+  - openpyxl>=3.1
   - pandas>=2.2
   - papermill>=2.6
   - psutil>=5.9

@@ -16,6 +16,9 @@ from stimeq_lib.batch.params import preset, read_params
 from stimeq_lib.batch.protocol_file import read_protocol
 from stimeq_lib.batch.results import Results, paper_size_results
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.labs.export import export_design
+from stimeq_lib.labs.logs import score_participants
+from stimeq_lib.labs.simulated import simulate_participants
 from stimeq_lib.mts.design import Design, conditions
 from stimeq_lib.mts.trials import example_trials, make_trials, trained_relations
 from stimeq_lib.procedure import run_protocol
@@ -37,6 +40,7 @@ __all__ = [
     "conditions",
     "describe_pairs",
     "example_trials",
+    "export_design",
     "judge_claims",
     "make_trials",
     "mean_scores",
@@ -49,9 +53,11 @@ __all__ = [
     "run_cell",
     "run_protocol",
     "score_pairs",
+    "score_participants",
     "score_tests",
     "seed_spread",
     "simulate",
+    "simulate_participants",
     "simulate_seeds",
     "trained_relations",
 ]

@@ -17,16 +17,17 @@ from stimeq_lib.analysis.audit import audit as audit_design
 from stimeq_lib.analysis.audit import audit_trials
 from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.batch import machine
-from stimeq_lib.batch.params import Params, read_designs, read_params
-from stimeq_lib.batch.protocol_file import is_protocol, read_protocol
+from stimeq_lib.batch.params import Params, read_conditions, read_params
 from stimeq_lib.batch.results import Results
-from stimeq_lib.batch.yaml_file import YamlFile
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.labs.export import FORMATS, MAX_RUN, export_design
+from stimeq_lib.labs.logs import score_participants
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.mts.trials import make_trials
 from stimeq_lib.spelling import choose
 from stimeq_lib.studies.params import StudyFile, read_study
+from stimeq_lib.studies.participants import Params as ReportParams
 from stimeq_lib.table_file import for_spreadsheets
 
 app = typer.Typer(
@@ -39,6 +40,10 @@ app = typer.Typer(
 ParamsFile = Annotated[
     Path, typer.Argument(metavar="PARAMS.yml", help="A params file, such as params/laptop.yml.")
 ]
+DesignFile = Annotated[
+    Path, typer.Argument(metavar="DESIGN.yml", help="A protocol, or a params file with one condition.")
+]
+AUDIT_KEY = "Exact scores of each shortcut. `solved` is the share of trials that one passes without guessing."
 
 
 @app.command()
@@ -115,7 +120,8 @@ def trials(params_file: ParamsFile) -> None:
     `correct` names the correct comparison.
     """
     _print_trials(
-        _designs(params_file), lambda d: d.possible_trials() if isinstance(d, Protocol) else make_trials(d)
+        read_conditions(params_file),
+        lambda d: d.possible_trials() if isinstance(d, Protocol) else make_trials(d),
     )
 
 
@@ -127,21 +133,70 @@ def audit(
     ] = False,
 ) -> None:
     """Say which tests can be passed without equivalence, and how. Nothing is trained."""
-    designs = _designs(params_file)
+    designs = read_conditions(params_file)
     if each_trial:
         _print_trials(designs, audit_trials)
         return
-    print("Exact scores of each shortcut. `solved` is the share of trials that one passes without guessing.")
+    print(AUDIT_KEY)
     for design in designs:
-        table = audit_design(design).rename_axis(None)
-        print(f"\n{design.title}")
-        print(indent(table.drop(columns="verdict").to_string(float_format="{:.2f}".format), "  "))
-        for verdict in table["verdict"]:
-            print(fill(verdict, 100, initial_indent="  - ", subsequent_indent="    "))
+        _print_audit(design.title, audit_design(design))
 
 
-def _designs(params_file: Path) -> Sequence[Design | Protocol]:
-    return [read_protocol(params_file)] if is_protocol(YamlFile(params_file)) else read_designs(params_file)
+@app.command()
+def export(
+    design_file: DesignFile,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A new folder. Default: outputs/<name>_export.")
+    ] = None,
+    format: Annotated[
+        str, typer.Option(metavar="|".join(FORMATS), help="One trial list, or a PyMTS experiment each.")
+    ] = "csv",
+    participants: Annotated[int, typer.Option(metavar="N", help="Each gets their own trials and order.")] = 1,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same trials.")] = 0,
+    block_length: Annotated[
+        int | None, typer.Option(metavar="N", help="Trials per block, for a design that has no stages.")
+    ] = None,
+    max_run: Annotated[
+        int, typer.Option(metavar="N", help="Most trials running with one sample or correct position.")
+    ] = MAX_RUN,
+) -> None:
+    """Write a design's trials for human participants, and audit what was written."""
+    folder = out or Path("outputs", f"{design_file.stem}_export")
+    options = {"participants": participants, "seed": seed, "max_run": max_run}
+    exported = export_design(design_file, folder, format=format, block_length=block_length, **options)
+    print(*exported.notes, "", AUDIT_KEY, sep="\n")
+    _print_audit("The trials as exported, over all participants", exported.audit)
+    print(f"\nWritten to {folder}.")
+
+
+@app.command()
+def score(
+    design_file: DesignFile,
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILES...", help="CSV or xlsx logs, or folders that hold them.")
+    ],
+    columns: Annotated[
+        Path | None, typer.Option(metavar="MAP.yml", help="What the logs call each column, if need be.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Results folder. Default: outputs/<name>_scores.")
+    ] = None,
+) -> None:
+    """Score participants' logs from PyMTS, PsychoPy or a spreadsheet, and write a report."""
+    people = score_participants(design_file, files, columns)
+    print(f"Read {len(people.responses):,} trials of {people.label}.", *people.notes, sep="\n")
+    folder = out or Path("outputs", f"{design_file.stem}_scores")
+    params = ReportParams.of(design_file, files, columns)
+    _run_study(StudyFile("participants", design_file.stem, params), folder, dry_run=False)
+    print(f"Scores:  {folder / 'scores.csv'}")
+
+
+def _print_audit(title: str, table: pd.DataFrame) -> None:
+    print(f"\n{title}")
+    numbers = table.drop(columns="verdict").rename_axis(None)
+    print(indent(numbers.to_string(float_format="{:.2f}".format), "  "))
+    for verdict in table["verdict"]:
+        print(fill(verdict, 100, initial_indent="  - ", subsequent_indent="    "))
 
 
 def _print_trials(

@@ -10,10 +10,9 @@ from stimeq_lib.agents import Agent, AgentSettings, GivenAgent, Lesson, agent_cl
 from stimeq_lib.analysis.protocol_results import PHASES, ProtocolResults, score_protocol
 from stimeq_lib.analysis.scores import reaches
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.dealer import Dealer, Dealt, every_pair
+from stimeq_lib.mts.dealer import Dealer, Dealt, dealt_table
 from stimeq_lib.mts.protocol import Protocol, Stage
 from stimeq_lib.mts.responses import record_responses
-from stimeq_lib.mts.trials import trial_table
 from stimeq_lib.simulation import GivenSettings, agent_settings, seed_list
 
 MAX_RESPONSES = 100_000_000
@@ -101,12 +100,9 @@ class Procedure:
             for place, dealt, choices in sorted(learner.record, key=lambda entry: entry[0])
         ]
         places, blocks, choices = zip(*entries, strict=True)
-        pair, shown, answer = map(np.concatenate, zip(*blocks, strict=True))
         seed, phase, stage, block = np.repeat(places, list(map(len, choices)), axis=0).T
 
-        pairs = [(test, *members) for members, test in every_pair(protocol.design).items()]
-        stimuli = np.column_stack([shown, shown[np.arange(len(shown)), 1 + answer]])
-        trials = trial_table(protocol.design, pairs, pair, stimuli)
+        trials = dealt_table(protocol.design, blocks)
         table = protocol.named(record_responses(trials, {0: np.concatenate(choices)})).assign(seed=seed)
         names = pd.Categorical([each.name for each in (*protocol.stages, *protocol.tests)])
         table.insert(1, "phase", pd.Categorical.from_codes(phase, PHASES))

@@ -15,6 +15,7 @@ LAYERS = [
     {"simulation"},
     {"procedure"},
     {"batch"},
+    {"labs"},
     {"views"},
     {"studies"},
     {"cli", "__init__"},

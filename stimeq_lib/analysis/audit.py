@@ -21,6 +21,7 @@ SHORTCUTS = {
 }
 TOGETHER = "together"
 """The three shortcuts in that order, each breaking the ties that the one before leaves."""
+WAYS = [*SHORTCUTS, TOGETHER]
 TOLERANCE = 1e-9
 
 
@@ -35,15 +36,24 @@ def audit_trials(design: Design | Protocol) -> pd.DataFrame:
     taught, reliability = _taught(shown[:n_baseline], answers[:n_baseline], n_stimuli)
 
     tests, answers = shown[n_baseline:], answers[n_baseline:]
-    relation, preference = taught[tests[:, :1], tests[:, 1:]], reliability[tests[:, 1:]]
-    values = {
-        "select": relation > 0,
-        "exclusion": relation >= 0,
-        "preference": preference,
-        TOGETHER: 2 * relation + preference,
-    }
-    chances = {name: _chance_of(answers, value) for name, value in values.items()}
+    chances = shortcut_chances(tests, answers, taught[tests[:, :1], tests[:, 1:]], reliability[tests[:, 1:]])
     return trials.iloc[n_baseline:].reset_index(drop=True).assign(**chances)
+
+
+def shortcut_chances(
+    shown: np.ndarray, answers: np.ndarray, relation: np.ndarray, preference: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Each shortcut's chance on each trial, from each comparison's trained relation and reliability."""
+    values = [relation > 0, relation >= 0, preference, 2 * relation + preference]
+    rows = np.arange(len(shown))
+    return {way: picking(shown, value)[rows, answers] for way, value in zip(WAYS, values, strict=True)}
+
+
+def picking(shown: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The chance of each position, for one who picks the highest value. A position with -1 is empty."""
+    values = np.where(shown[:, 1:] < 0, -np.inf, values)
+    best = values == values.max(axis=1, keepdims=True)
+    return best / best.sum(axis=1, keepdims=True)
 
 
 def audit(design: Design | Protocol) -> pd.DataFrame:
@@ -53,15 +63,19 @@ def audit(design: Design | Protocol) -> pd.DataFrame:
     """
     protocol, design = (design, design.design) if isinstance(design, Protocol) else (None, design)
     trials = audit_trials(design)
-    ways = [*SHORTCUTS, TOGETHER]
-    trials["solved"] = trials[ways].max(axis=1) == 1
+    trials["solved"] = trials[WAYS].max(axis=1) == 1
     if protocol:
-        relations = trials.groupby([*PAIR, "sample"], observed=True)[[*ways, "solved"]].mean().reset_index()
+        relations = trials.groupby([*PAIR, "sample"], observed=True)[[*WAYS, "solved"]].mean().reset_index()
         trials = relations.loc[relations.index.repeat(protocol.times_tested(relations))]
+    return audit_summary(trials, design.chance)
+
+
+def audit_summary(trials: pd.DataFrame, chance: float) -> pd.DataFrame:
+    """The table of `audit`, from trials that have each shortcut's chance and whether one `solved` them."""
     tests = trials.groupby("test", observed=True)
-    table = tests[[*ways, "solved"]].mean()
+    table = tests[[*WAYS, "solved"]].mean()
     table.insert(0, "n_trials", tests.size())
-    table["verdict"] = [_verdict(str(test), row, design.chance) for test, row in table.iterrows()]
+    table["verdict"] = [_verdict(str(test), row, chance) for test, row in table.iterrows()]
     return table.set_axis(table.index.astype(str))
 
 
@@ -71,9 +85,8 @@ def audit_pairs(design: Design) -> pd.DataFrame:
     A pair is free when on none of its trials does a shortcut do better than guessing.
     """
     trials = audit_trials(design)
-    ways = [*SHORTCUTS, TOGETHER]
-    trials["shortcut_free"] = trials[ways].max(axis=1) <= design.chance + TOLERANCE
-    summary = dict.fromkeys(ways, "mean") | {"shortcut_free": "all"}
+    trials["shortcut_free"] = trials[WAYS].max(axis=1) <= design.chance + TOLERANCE
+    summary = dict.fromkeys(WAYS, "mean") | {"shortcut_free": "all"}
     return trials.groupby(PAIR, observed=True).agg(summary).reset_index().astype(dict.fromkeys(PAIR, str))
 
 
@@ -98,13 +111,8 @@ def _taught(shown: np.ndarray, answers: np.ndarray, n_stimuli: int) -> tuple[np.
     return taught, np.divide(reinforced, showings, out=average, where=showings > 0)
 
 
-def _chance_of(answers: np.ndarray, values: np.ndarray) -> np.ndarray:
-    best = values == values.max(axis=1, keepdims=True)
-    return best[np.arange(len(best)), answers] / best.sum(axis=1)
-
-
 def _verdict(test: str, scores: pd.Series, chance: float) -> str:
-    way = scores[[*SHORTCUTS, TOGETHER]].astype(float).round(9).idxmax()
+    way = scores[WAYS].astype(float).round(9).idxmax()
     if scores[way] <= chance + TOLERANCE:
         return f"No shortcut beats guessing ({chance:.0%}) on {test} trials."
     how = SHORTCUTS.get(way, "combining the shortcuts")

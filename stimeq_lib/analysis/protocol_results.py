@@ -51,14 +51,18 @@ class ProtocolResults:
 
     @cached_property
     def _described(self) -> pd.DataFrame:
-        members = self.protocol.members
-        described = describe_pairs(self.protocol.design)[[*PAIR, "derived", "nodes"]]
-        described[PAIR[1:]] = described[PAIR[1:]].map(members.get)
-        pairs = self.pairs.merge(described.astype({"derived": RELATIONS}), how="left")
         orders = {"agent": self.agents, "stage": [test.name for test in self.protocol.tests]}
-        orders |= dict.fromkeys(PAIR[1:], tuple(members.values()))
         types = {column: pd.CategoricalDtype(list(order)) for column, order in orders.items()}
-        return pairs.fillna({"derived": "baseline", "nodes": 0}).astype(types | {"nodes": int})
+        return with_derivation(self.pairs, self.protocol).astype(types)
+
+
+def with_derivation(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+    """A table of a protocol's pairs or trials, with the `derived` and `nodes` of `describe_pairs`."""
+    described = describe_pairs(protocol.design)[[*PAIR, "derived", "nodes"]]
+    described[PAIR[1:]] = described[PAIR[1:]].map(protocol.members.get)
+    table = table.merge(described.astype({"derived": RELATIONS}), how="left")
+    types = dict.fromkeys(PAIR[1:], pd.CategoricalDtype(list(protocol.stimuli)))
+    return table.fillna({"derived": "baseline", "nodes": 0}).astype(types | {"nodes": int})
 
 
 def score_protocol(
@@ -84,7 +88,12 @@ def _score_stages(protocol: Protocol, training: pd.DataFrame) -> pd.DataFrame:
     blocks["accuracy"] = blocks["n_correct"] / blocks["n_trials"]
     criteria = blocks["stage"].map({stage.name: stage.mastery for stage in protocol.stages})
     blocks["met_at"] = (blocks["block"] * blocks["n_trials"]).where(reaches(blocks["accuracy"], criteria))
-    stages = blocks.groupby([*LEARNER, "stage"], sort=False).agg(
+    return stage_table(blocks, [*LEARNER, "stage"])
+
+
+def stage_table(blocks: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """A row per stage, from blocks with their accuracy and the trial that a criterion was `met_at`."""
+    stages = blocks.groupby(by, observed=True, sort=False).agg(
         blocks=("block", "size"),
         n_trials=("n_trials", "sum"),
         last_accuracy=("accuracy", "last"),

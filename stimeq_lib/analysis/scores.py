@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from stimeq_lib.mts.design import CONDITION, TESTS
+from stimeq_lib.mts.protocol import MASTERY
 
-MASTERY = 0.90
 NEAR_MASTERY = 0.70
 
 CELL = [*CONDITION, "agent"]

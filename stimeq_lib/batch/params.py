@@ -1,7 +1,7 @@
 """A params file: which conditions, agents and seeds make up a batch."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, fields
@@ -18,10 +18,11 @@ from stimeq_lib.agents import AGENTS, AgentSettings, agent_key
 from stimeq_lib.agents.catalogue import look_for_agents_in
 from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.outcome import agents_size, size_label
-from stimeq_lib.batch.protocol_file import is_protocol
+from stimeq_lib.batch.protocol_file import is_protocol, read_protocol
 from stimeq_lib.batch.yaml_file import YamlFile
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import CUSTOM, LIMITS, NEGATIVES, RELATIONS, STRUCTURES, Design
+from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.settings import SettingError, respell_keys, under, whole_number
 from stimeq_lib.simulation import agent_settings, seed_list
 from stimeq_lib.spelling import choose, plain
@@ -117,6 +118,11 @@ def read_designs(path: str | PathLike[str]) -> list[Design]:
     """A params file's conditions. For these it need name no agents."""
     with own_agents_unopened():
         return _read_file(Path(path), {"name": "design", "agents": ["probabilistic"]}).designs()
+
+
+def read_conditions(path: Path) -> Sequence[Design | Protocol]:
+    """What any params file would show: its protocol, or each condition of its batch."""
+    return [read_protocol(path)] if is_protocol(YamlFile(path)) else read_designs(path)
 
 
 def _read_file(path: Path, defaults: dict[str, Any]) -> Params:

@@ -1,12 +1,14 @@
 """Draw a protocol's blocks: fresh negatives, balanced positions and a shuffled order each time."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from stimeq_lib.mts.design import Design, Pair
 from stimeq_lib.mts.protocol import Block
-from stimeq_lib.mts.trials import stimuli_by_class
+from stimeq_lib.mts.trials import stimuli_by_class, trial_table
 
 
 class Dealt(NamedTuple):
@@ -20,6 +22,13 @@ class Dealt(NamedTuple):
 def every_pair(design: Design) -> dict[Pair, str]:
     """Each ordered pair of members, with the test that it belongs to."""
     return {pair: test for test, pairs in design.pairs.items() for pair in pairs}
+
+
+def dealt_table(design: Design, blocks: Sequence[Dealt]) -> pd.DataFrame:
+    """These blocks one after another, in the form of `make_trials`."""
+    pair, shown, answer = map(np.concatenate, zip(*blocks, strict=True))
+    pairs = [(test, *members) for members, test in every_pair(design).items()]
+    return trial_table(design, pairs, pair, np.column_stack([shown, shown[np.arange(len(pair)), 1 + answer]]))
 
 
 class Dealer:
@@ -38,14 +47,20 @@ class Dealer:
         for row, pool in zip(self._negatives, negatives, strict=True):
             row[: len(pool)] = pool
 
-    def deal(self, rng: np.random.Generator) -> Dealt:
+    def deal(self, rng: np.random.Generator, met: np.ndarray | None = None) -> Dealt:
+        """`met` counts how often each sample has had each negative. If given, the rarest are dealt first."""
         turn = rng.permutation(len(self._counts))
         order = rng.permutation(self._counts.sum())
         relation = turn.repeat(self._counts[turn])[order]
         answer = rng.permutation(self.comparisons)[order % self.comparisons]
 
         pools, rows = self._negatives[relation], np.arange(len(order))[:, None]
-        drawn = (rng.random(pools.shape) + (pools < 0)).argsort(axis=1)[:, : self.comparisons - 1]
+        lots = np.where(pools < 0, np.inf, rng.random(pools.shape))  # the lowest are drawn
+        if met is not None:
+            for sample, pool, lot in zip(self._samples[relation], pools, lots, strict=True):
+                lot += met[sample, pool]
+                met[sample, pool[lot.argsort()[: self.comparisons - 1]]] += 1
+        drawn = lots.argsort(axis=1)[:, : self.comparisons - 1]
         is_correct = answer[:, None] == np.arange(self.comparisons)
         shown = np.empty((len(order), 1 + self.comparisons), np.int16)
         shown[:, 0] = self._samples[relation]

@@ -10,6 +10,8 @@ import pandas as pd
 from stimeq_lib.mts.design import Design, Pair
 from stimeq_lib.mts.trials import make_trials
 
+MASTERY = 0.90
+
 
 class Relation(NamedTuple):
     """A sample and its correct comparison: the members as the design letters them, and their class."""
@@ -62,10 +64,15 @@ class Protocol:
         """The user's name for each of the design's letters."""
         return dict(zip(self.design.member_names, self.stimuli, strict=True))
 
+    @property
+    def stimulus_names(self) -> list[str]:
+        """The user's name for each row of `Design.stimuli`. Dummies keep theirs."""
+        own = [stimulus for stimuli in self.stimuli.values() for stimulus in stimuli]
+        return [*own, *self.design.stimuli.index[len(own) :]]
+
     def named(self, trials: pd.DataFrame) -> pd.DataFrame:
         """A table of the design's trials, with the user's names for the members and stimuli."""
-        own = [stimulus for stimuli in self.stimuli.values() for stimulus in stimuli]
-        stimuli = dict(zip(self.design.stimuli.index, own, strict=False))
+        stimuli = dict(zip(self.design.stimuli.index, self.stimulus_names, strict=True))
         columns = trials.filter(regex=r"^(sample|comparison|correct|response)(_|$)")
         return trials.assign(
             **{

@@ -132,7 +132,7 @@ def trial_table(
     trials = trials.astype(dict(zip(trials, [pd.CategoricalDtype(TESTS), members, members], strict=True)))
     trials = trials.take(pair_of_each).reset_index(drop=True)
     names = pd.CategoricalDtype(design.stimuli.index.rename(None))
-    columns = ["sample", *(f"comparison_{i + 1}" for i in range(design.comparisons)), "correct"]
+    columns = ["sample", *(f"comparison_{i + 1}" for i in range(stimuli.shape[1] - 2)), "correct"]
     for column, numbers in zip(columns, stimuli.T, strict=True):
         trials[column] = pd.Categorical.from_codes(numbers, dtype=names)
     return trials

@@ -62,7 +62,7 @@ def _definition(study: StudyFile) -> dict[str, Any]:
     digests = {key: hashlib.sha256(path.read_bytes()).hexdigest() for key, path in study.inputs.items()}
     params = json.loads(study.params.model_dump_json()) | copies
     digests |= {agent: digest for agent in params.get("agents", ()) if (digest := fingerprint(agent))}
-    return {"study": study.study, "params": params, "sha256": digests}
+    return {"study": study.study, "params": params, "sha256": digests | study.params.digests()}
 
 
 def _stored(folder: Path) -> dict[str, Any]:

@@ -29,5 +29,9 @@ class StudyParams(Settings):
         with own_agents_unopened():
             return cls.checked(read_record(Path(folder, RECORD))["params"])
 
+    def digests(self) -> dict[str, str]:
+        """The SHA-256 of anything else that decides the results, such as files read where they lie."""
+        return {}
+
     def check_inputs(self) -> None:
         """Read the user's files, so that a bad one raises `StimeqError` before any kernel starts."""

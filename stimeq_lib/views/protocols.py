@@ -1,5 +1,6 @@
 """Tables and figures of a protocol and its results."""
 
+from collections.abc import Sequence
 from textwrap import fill
 
 import pandas as pd
@@ -87,26 +88,35 @@ def protocol_plot(results: ProtocolResults) -> Plate:
     return learners_plot(results.scores(), "derived", title, results.scores(phase="untrained"), chance)
 
 
-@styled
 def protocol_heatmaps(results: ProtocolResults) -> Plate:
     """Each agent's accuracy on each pair of members, over the learners who mastered training."""
-    design, members = results.protocol.design, list(results.protocol.members.values())
     scores = results.scores(PAIR[1:]).query("mastered and by_construction != @NOT_MODELLED")
-    per_row = min(len(results.agents), MAPS_PER_ROW if design.members <= 7 else 2)
-    n_rows, side = -(-len(results.agents) // per_row), min(2.6, (PAGE_WIDTH - 0.8) / per_row)
+    maps = [(agent_name(agent), scores[scores["agent"] == agent]) for agent in results.agents]
+    return pair_grid(results.protocol, maps, _label(results))
+
+
+@styled
+def pair_grid(protocol: Protocol, maps: Sequence[tuple[str, pd.DataFrame]], label: str) -> Plate:
+    """A titled heatmap of each table's mean accuracy by sample and comparison member."""
+    design, names = protocol.design, [_short(name, 12) for name in protocol.stimuli]
+    per_row = min(len(maps), MAPS_PER_ROW if design.members <= 7 else 2)
+    n_rows, side = -(-len(maps) // per_row), min(2.6, (PAGE_WIDTH - 0.8) / per_row)
     figure = Plate(max(4.5, side * per_row + 0.8), (side + 0.25) * n_rows + 0.9)
-    title = f"Accuracy by sample (rows) and comparison, trained pairs boxed. {results.protocol.name}"
-    figure.suptitle(fill(f"{title}: {_label(results)}", int(14 * figure.get_figwidth())))
-    names = [name if len(name) <= 12 else f"{name[:11]}…" for name in members]
-    for i, agent in enumerate(results.agents):
-        axes = figure.add_subplot(n_rows, per_row, i + 1, title=agent_name(agent), box_aspect=1)
-        means = scores[scores["agent"] == agent].groupby(PAIR[1:], observed=False)["accuracy"].mean()
+    title = f"Accuracy by sample (rows) and comparison, trained pairs boxed. {protocol.name}: {label}"
+    figure.suptitle(fill(title, int(14 * figure.get_figwidth())))
+    for i, (name, scores) in enumerate(maps):
+        axes = figure.add_subplot(n_rows, per_row, i + 1, title=_short(name, 24), box_aspect=1)
+        means = scores.groupby(PAIR[1:], observed=False)["accuracy"].mean()
         image = heatmap(axes, means.unstack(), design.chance, 7 if design.members <= 5 else 5)
         axes.set_xticks(range(len(names)), names, size=7, rotation=90 * (max(map(len, names)) > 2))
         axes.set_yticks(range(len(names)), names, size=7)
         box_trained_pairs(axes, design)
     colour_key(figure, image, list(figure.axes), design.chance, "right")
     return figure
+
+
+def _short(name: str, longest: int) -> str:
+    return name if len(name) <= longest else f"{name[: longest - 1]}…"
 
 
 def _label(results: ProtocolResults) -> str:

@@ -28,6 +28,7 @@ def seed_plot(
     title: str,
     marks: Mapping[str, pd.DataFrame] | None = None,
     chance: float = 1 / 3,
+    unit: str = "seed",
 ) -> Plate:
     """A dot per seed and the mean's 95% interval, for each level of the `rows` columns and of `panels`.
 
@@ -47,7 +48,7 @@ def seed_plot(
     grid = figure.subplots(1, len(levels), sharey=True, squeeze=False)[0]
     for axes, level in zip(grid, levels, strict=True):
         dots, mean = (table[table[panels] == level] for table in (seeds, means))
-        axes.plot(dots["accuracy"], dots["y"], ".", color=BLUE, ms=4, alpha=0.5, mew=0, label="one seed")
+        axes.plot(dots["accuracy"], dots["y"], ".", color=BLUE, ms=4, alpha=0.5, mew=0, label=f"one {unit}")
         axes.hlines(mean["y"], mean["low"], mean["high"], color=INK, lw=1)
         axes.plot(mean["mean"], mean["y"], "o", color=INK, ms=2.5, label="mean, 95% interval")
         for (label, table), style in zip((marks or {}).items(), cycle(MARKS)):

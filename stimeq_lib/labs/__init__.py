@@ -1,0 +1,1 @@
+"""Other programs' files: designs out to people, and their logs back in."""

@@ -1,0 +1,142 @@
+"""Find what a log's columns mean, whichever program wrote it. Every value is still text afterwards."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from stimeq_lib.batch.yaml_file import YamlFile
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.mts.design import LIMITS
+from stimeq_lib.settings import respell_keys, under
+from stimeq_lib.spelling import plain
+from stimeq_lib.table_file import TableFile
+
+NAMES = {
+    "participant": ["participant", "participant id", "subject", "subject id"],
+    "sample": ["sample", "st_sample"],
+    "response": ["response", "choice", "selected", "Selcted_Comp", "agent_response", "response.keys"],
+    "sound": ["Sample_Sound"],
+    "phase": ["phase", "sample_subset"],
+    "stage": ["stage"],
+    "block": ["block"],
+    "trial": ["trial", "Total_Trial"],
+    "accuracy": ["accuracy", "is_correct", "response_score", "response.corr"],
+    "total_correct": ["Total_Correct"],
+    "training": ["training_trials.thisN"],
+    "test": ["testing_trials.thisN"],
+    "simulated": ["simulated"],
+}
+"""For each role: plain names, then those of PyMTS, of the paper's authors and of PsychoPy's MatchToSample."""
+PLACES = range(1, LIMITS["comparisons"] + 1)
+COMPARISON_NAMES = [
+    *([f"{stem}{place}" for place in PLACES] for stem in ("comparison_", "comp_", "st_comp")),
+    ["target_left", "target_middle", "target_right"],
+    ["comparisons"],
+    ["Comps"],
+]
+QUOTED = re.compile("'([^']*)'|\"([^\"]*)\"")
+LISTS = ("comparisons", "keys", "skip")
+REMEDY = "Rename the column, or say what yours is called in a column map (docs/lab_data.md)."
+
+GivenMap = Mapping[str, Any] | str | PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class ColumnMap:
+    """A lab's own names for columns, its response `keys` from left to right, and the stages to `skip`."""
+
+    names: Mapping[str, str] = field(default_factory=dict)
+    comparisons: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+
+
+def column_map(given: GivenMap) -> ColumnMap:
+    """From a YAML file or a mapping."""
+    if given is None or isinstance(given, Mapping):
+        return _checked(given or {})
+    file = YamlFile(Path(given).expanduser())
+    if not isinstance(file.content, dict):
+        raise file.error([], "should hold lines such as `sample: my_column`.")
+    with file.blamed():
+        return _checked(file.content)
+
+
+def read_log(path: Path, columns: ColumnMap) -> pd.DataFrame:
+    """A column for each role, and `comparison_1` onwards, under the file's row numbers."""
+    names = NAMES | {role: [name] for role, name in columns.names.items()}
+    taken = {plain(name) for name in (*columns.names.values(), *columns.comparisons)}
+    for role in names.keys() - columns.names.keys():
+        names[role] = [name for name in names[role] if plain(name) not in taken]
+    layouts = [list(columns.comparisons)] if columns.comparisons else COMPARISON_NAMES
+    known = [name for each in (*names.values(), *layouts) for name in each]
+    file = TableFile(path, [*columns.names.values(), *columns.comparisons], known)
+
+    log = {}
+    for role, possible in names.items():
+        found = [name for name in possible if name in file.rows]
+        if len(found) > 1:
+            raise file.error(f"has both {' and '.join(found)}. Say which is the {role} in a column map.")
+        if not found and role in ("sample", "response"):
+            raise file.error(f"has no column named {role}. {REMEDY}")
+        log[role] = file.rows[found[0]] if found else ""
+    log["named_by"] = "column"
+    if not any(name in file.rows for name in names["participant"]):
+        log["participant"], log["named_by"] = _participant(file)
+    if "st_sample" in file.rows and "block" not in file.rows:  # the authors' baseline is one block
+        log["block"] = "1"
+    return pd.DataFrame(log | _comparisons(file, layouts))
+
+
+def listed(cell: str) -> list[str]:
+    """The names in a cell: a Python-style list, read as text and never run, or names with marks between."""
+    quoted = [single or double for single, double in QUOTED.findall(cell)]
+    return (
+        quoted
+        if cell.startswith("[") and quoted
+        else [name.strip() for name in re.split("[,;:|]", cell.strip("[]"))]
+    )
+
+
+def _checked(given: Mapping[str, Any]) -> ColumnMap:
+    values = respell_keys(given, [*NAMES, *LISTS])
+    for key, value in values.items():
+        with under(key):
+            if key in LISTS and isinstance(value, str):
+                value = value.split(",")
+            words = value if key in LISTS and isinstance(value, list | tuple) else [value]
+            if not words or not all(isinstance(word, str) and word.strip() for word in words):
+                raise StimeqError("should be a list of names." if key in LISTS else "should name one column.")
+            values[key] = tuple(word.strip() for word in words) if key in LISTS else value
+    lists = {key: values.pop(key) for key in LISTS if key in values}
+    return ColumnMap(values, **lists)
+
+
+def _participant(file: TableFile) -> tuple[str, str]:
+    """PyMTS names the participant above the header. Failing that, the file's own name does."""
+    for cells in file.title:
+        label, *rest = [part.strip() for cell in cells for part in cell.split(":", 1)] or [""]
+        if plain(label) == "participant" and any(rest):
+            return next(filter(None, rest)), "title"
+    return file.path.stem, "file"
+
+
+def _comparisons(file: TableFile, layouts: list[list[str]]) -> dict[str, pd.Series]:
+    found = [present for layout in layouts if (present := [name for name in layout if name in file.rows])]
+    if not found:
+        raise file.error(f"has no columns named comparison_1, comparison_2 and so on. {REMEDY}")
+    shown = file.rows[max(found, key=len)]
+    if shown.shape[1] == 1:
+        lists = shown.iloc[:, 0].map(listed)
+        file.refuse(
+            lists.map(len) > PLACES[-1], lambda row: f"is past the limit of {PLACES[-1]} comparisons."
+        )
+        shown = pd.DataFrame(lists.tolist(), shown.index).fillna("")
+    elif any(plain(name) in ("comparison0", "comp0") for name in file.header):
+        raise file.error("numbers its comparisons from 0. List those columns in a column map.")
+    return {f"comparison_{place}": column for place, (_, column) in enumerate(shown.items(), 1)}

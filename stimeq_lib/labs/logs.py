@@ -1,0 +1,29 @@
+"""Read participants' logs. They are only ever read."""
+
+from dataclasses import replace
+
+from stimeq_lib.analysis.participants import Participants
+from stimeq_lib.labs.choices import read_choices, read_trials
+from stimeq_lib.labs.columns import GivenMap, column_map
+from stimeq_lib.labs.designs import GivenDesign, one_design
+from stimeq_lib.labs.rows import GivenFiles, Rows, log_files
+from stimeq_lib.labs.schedule import read_schedule
+from stimeq_lib.mts.dealer import dealt_table
+from stimeq_lib.mts.protocol import Protocol
+from stimeq_lib.mts.responses import record_responses
+from stimeq_lib.mts.trial_list import protocol_for
+
+
+def score_participants(design: GivenDesign, files: GivenFiles, columns: GivenMap = None) -> Participants:
+    """Score logs from PyMTS, PsychoPy, the paper's authors or a spreadsheet. `columns` is a column map."""
+    design, mapped = one_design(design), column_map(columns)
+    # A design with no stages of its own says nothing of how its trials were cut into blocks.
+    protocol = design if isinstance(design, Protocol) else replace(protocol_for(design), stages=(), tests=())
+    rows = Rows(log_files(files), mapped)
+    dealt = read_trials(rows, protocol)
+    choices = read_choices(rows, dealt, protocol, mapped)
+    trials = protocol.named(record_responses(dealt_table(protocol.design, [dealt]), {0: choices}))
+    trained_pair, correct = (trials["test"] == "baseline").to_numpy(), trials["is_correct"].to_numpy()
+    schedule = read_schedule(rows, protocol, trained_pair, correct)
+    responses = schedule.join(trials.drop(columns="seed")).join(rows.text[["simulated", "file", "row"]])
+    return Participants(protocol, responses, rows.notes)

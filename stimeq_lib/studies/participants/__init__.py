@@ -1,0 +1,27 @@
+"""The report that `stimeq score` writes on participants' logs."""
+
+from stimeq_lib.studies.participants.figures import pair_maps, score_plot
+from stimeq_lib.studies.participants.report import Params, save_tables
+from stimeq_lib.studies.participants.tables import (
+    group_table,
+    individual_table,
+    nodes_table,
+    shortcuts_table,
+    strategy_counts,
+    strategy_table,
+    training_table,
+)
+
+__all__ = [
+    "Params",
+    "group_table",
+    "individual_table",
+    "nodes_table",
+    "pair_maps",
+    "save_tables",
+    "score_plot",
+    "shortcuts_table",
+    "strategy_counts",
+    "strategy_table",
+    "training_table",
+]
