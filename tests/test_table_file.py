@@ -39,7 +39,7 @@ def test_a_table_as_people_save_it_keeps_its_row_numbers(text, rows, tmp_path):
     ("content", "message"),
     [
         ("", "mine.csv: has no header"),
-        ("ann,1\n", "has no header. Its first row should name the columns who, trial_number"),
+        ("ann,1\n", "has no header. Its first row should name columns such as who, trial_number"),
         ("who,trial_number\n,\n", "has no rows"),
         ("title\nwho,trail\nann,1", "row 2: has no column named trial_number. .*: who, trail"),
         ("who,Who,trial_number\n", "row 1: has two columns named who"),

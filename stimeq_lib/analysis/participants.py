@@ -66,14 +66,15 @@ class Participants:
         earlier blocks may have taught only some of the pairs.
         """
         training, by = self.responses[self.responses["phase"] == "training"], ["participant", "stage"]
-        blocks = count_responses(training, [*by, "block"]).astype({"stage": str})
+        blocks = count_responses(training, [*by, "block"]).astype({"stage": object})
         blocks["accuracy"] = blocks["n_correct"] / blocks["n_trials"]
         groups, planned = blocks.groupby(by, observed=True, sort=False), self.protocol.stages
-        criterion = blocks["stage"].map({stage.name: stage.mastery for stage in planned}).fillna(MASTERY)
-        length = blocks["stage"].map({stage.name: stage.n_trials for stage in planned})
+        criterion = blocks["stage"].map({stage.name: stage.mastery for stage in planned}).astype(float)
+        length = blocks["stage"].map({stage.name: stage.n_trials for stage in planned}).astype(float)
         whole = blocks["n_trials"] >= length.fillna(groups["n_trials"].transform("max"))
         judged = whole.where(blocks["stage"] != UNNAMED, groups.cumcount(ascending=False) == 0)
-        blocks["met_at"] = groups["n_trials"].cumsum().where(judged & reaches(blocks["accuracy"], criterion))
+        met = judged & reaches(blocks["accuracy"], criterion.fillna(MASTERY))
+        blocks["met_at"] = groups["n_trials"].cumsum().where(met)
         return stage_table(blocks, by)
 
     @cached_property

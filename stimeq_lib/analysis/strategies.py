@@ -1,7 +1,8 @@
 """Which strategy explains a person's choices on derived test trials. The method is ours.
 
 A strategy allows some of a trial's comparisons, and guesses among them. A person follows it except on a
-share of trials, their lapses, on which they guess among all.
+share of trials, their lapses, on which they guess among all. People tend to repeat even an arbitrary
+choice, so all the trials of one sample and correct comparison together weigh as one.
 """
 
 import numpy as np
@@ -41,21 +42,24 @@ def weigh_strategies(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """
     chosen = np.column_stack([trials[column] == trials["response"] for column in comparison_columns(trials)])
     counts = ((trials["phase"] == "test") & (trials["test"] != "baseline")).to_numpy() & chosen.any(axis=1)
+    relation = [trials[column] for column in ("participant", "sample", "correct")]
+    repeats = pd.Series(counts, trials.index).groupby(relation, observed=True).transform("sum").to_numpy()
     table = {}
     for name, rows, history in histories(trials, design):
         predicted = {strategy: each[:, counts[rows]] for strategy, each in predictions(history).items()}
-        table[name] = _weigh(predicted, chosen[rows][counts[rows]])
+        counted = rows[counts[rows]]
+        table[name] = _weigh(predicted, chosen[counted], 1 / repeats[counted])
     columns = ["strategy", "why", "n_trials", "agreement", *STRATEGIES]
     return pd.DataFrame(list(table.values()), pd.Index(table, name="participant"), columns)
 
 
-def _weigh(predicted: dict[str, np.ndarray], chosen: np.ndarray) -> dict[str, object]:
+def _weigh(predicted: dict[str, np.ndarray], chosen: np.ndarray, weights: np.ndarray) -> dict[str, object]:
     if not len(chosen):
         return {"strategy": "unknown", "why": NO_TRIALS, "n_trials": 0}
     of_choice = {strategy: each[:, chosen] for strategy, each in predicted.items()}  # (versions, trials)
     lapses = LAPSES[:, None, None]
     fits = {
-        strategy: np.log((1 - lapses) * chances + lapses * of_choice["guessing"]).sum(axis=2)
+        strategy: np.log((1 - lapses) * chances + lapses * of_choice["guessing"]) @ weights
         for strategy, chances in of_choice.items()
     }
     evidence = {strategy: logsumexp(fit) - np.log(fit.size) for strategy, fit in fits.items()}

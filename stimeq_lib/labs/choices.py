@@ -85,7 +85,7 @@ def read_trials(rows: Rows, protocol: Protocol) -> Dealt:
 
 
 def read_choices(rows: Rows, trials: Dealt, protocol: Protocol, columns: ColumnMap) -> np.ndarray:
-    """The position chosen on each trial, from 0, or `EMPTY`. A response names a stimulus, a key or a place."""
+    """The position chosen on each trial, from 0, or `EMPTY`. A response is a stimulus, key or place."""
     on_screen, keys = trials.shown[:, 1:], list(map(plain, columns.keys))
     named = rows.read("response", Stimuli(protocol).number)
     keyed = rows.read("response", lambda cell: keys.index(key) if (key := _key(cell)) in keys else UNKNOWN)

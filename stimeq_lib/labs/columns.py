@@ -136,7 +136,7 @@ def _comparisons(file: TableFile, layouts: list[list[str]]) -> dict[str, pd.Seri
         file.refuse(
             lists.map(len) > PLACES[-1], lambda row: f"is past the limit of {PLACES[-1]} comparisons."
         )
-        shown = pd.DataFrame(lists.tolist(), shown.index).fillna("")
+        shown = pd.DataFrame([dict(enumerate(names)) for names in lists], shown.index).fillna("")
     elif any(plain(name) in ("comparison0", "comp0") for name in file.header):
         raise file.error("numbers its comparisons from 0. List those columns in a column map.")
     return {f"comparison_{place}": column for place, (_, column) in enumerate(shown.items(), 1)}

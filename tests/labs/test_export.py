@@ -136,7 +136,7 @@ def test_names_stay_text(tmp_path):
         (BIASED, {"participants": 0}, "participants: should be a whole number from 1 to 999"),
         (BIASED, {"max_run": 1}, "max run"),
         (BIASED, {"block_length": 0}, "block length"),
-        (sq.Design(classes=20, members=26), {}, "past the limit"),
+        (BIASED, {"participants": 999, "block_length": 1000}, "past the limit"),
         (sq.Design(training_trials=10), {}, "for agents"),
         (ROOT / "params/designs/sidman_tailby_1982.yml", {"block_length": 20}, "their own lengths"),
     ],

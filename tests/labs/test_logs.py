@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pandas as pd
 import pytest
@@ -71,12 +72,7 @@ AS_SAVED = {
     "sides": with_responses("right", "Right", "RIGHT", "left", "left", "['left']", "right"),
     "feedback": CLEAN.replace("training", "yes").replace("test", "No"),
     "no phase": CLEAN.replace("phase", "other"),
-    "one list": CLEAN.replace("comparison_1,comparison_2", "comparisons")
-    .replace("B1,B2", "B1:B2")
-    .replace("C1,C2", "C1:C2")
-    .replace("B2,B1", "B2|B1")
-    .replace("C2,C1", "C2:C1")
-    .replace("A1,A2", '"A1, A2"'),
+    "one list": re.sub(r"(\w\d),(\w\d)(,\w\d\n)", r'"\1, \2"\3', CLEAN).replace("_1,comparison_2", "s"),
 }
 
 
@@ -296,8 +292,8 @@ def test_a_psychopy_log(tmp_path):
     )
     people, file = cohort(protocol), io.StringIO()
     log = csv.writer(file, lineterminator="\r")
-    names = "text sample target_left target_right response.keys response.corr training_trials.thisN testing_trials.thisN"
-    log.writerow([*names.split(), "participant", ""])
+    names = "text sample target_left target_right response.keys response.corr"
+    log.writerow([*names.split(), "training_trials.thisN", "testing_trials.thisN", "participant", ""])
     for (name, phase, _), block in people.responses.groupby(["participant", "phase", "block"], sort=False):
         for i, row in enumerate(block.itertuples()):
             side, counters = "left" if row.response == row.comparison_1 else "right", [i, ""]

@@ -68,3 +68,11 @@ def test_a_few_trials_decide_nothing(tmp_path):
     found = sq.simulate_participants(sq.export_design(protocol), "equivalence", lapse=0).strategies
     assert found["why"].tolist() == [TOO_FEW]
     assert found["equivalence"].item() / found["guessing"].item() == pytest.approx(3 * 0.75 + 0.25)
+
+
+def test_a_consistent_but_arbitrary_responder_is_not_credited_with_equivalence(tmp_path):
+    protocol = preset_protocol("devany")
+    log = sq.run_protocol(protocol, "probabilistic", 100).responses.rename(columns={"seed": "participant"})
+    log.to_csv(tmp_path / "log.csv")
+    found = sq.score_participants(protocol, tmp_path / "log.csv").strategies["strategy"]
+    assert found.str.contains("guessing").mean() >= 0.95
