@@ -29,7 +29,7 @@ def predictions(history: History) -> dict[str, np.ndarray]:
         "equivalence": [history.linked(SELECT)],
         "exclusion": [history.relation()],
         "reject control": [~history.linked(REJECT)],
-        "position": np.eye(shown.shape[1] - 1),
+        "position": list(np.eye(shown.shape[1] - 1)),
         "guessing": [np.zeros(1)],
     }
     return {name: np.stack([picking(shown, values) for values in each]) for name, each in versions.items()}

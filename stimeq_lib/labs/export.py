@@ -54,7 +54,7 @@ class Export:
         )
         notes = [
             f"Each participant gets {training:,} training trials, not counting repeats, and {tests:,} tests.",
-            f"Training shows each at least {covered} pairs.",
+            f"Training shows {covered} pairs.",
         ]
         if self.format == "pymts":
             return [

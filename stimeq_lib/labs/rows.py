@@ -52,7 +52,8 @@ class Rows:
 
     def __init__(self, paths: list[Path], columns: ColumnMap) -> None:
         self.notes: list[str] = []
-        logs, seen, total = [], {}, 0
+        seen: dict[tuple[str, str], Path] = {}
+        logs, total = [], 0
         for path in paths:
             logs.append(log := read_log(path, columns).assign(file=str(path)))
             if (content := (digest(path), log["participant"].iloc[0])) in seen:
