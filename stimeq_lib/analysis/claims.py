@@ -7,11 +7,10 @@ from itertools import product
 import pandas as pd
 
 from stimeq_lib.analysis.scores import NEAR_MASTERY, mean_scores, reaches
-from stimeq_lib.mts.design import NEGATIVES, RELATIONS, STRUCTURES, TESTS
+from stimeq_lib.mts.design import DERIVED, NEGATIVES, RELATIONS, STRUCTURES
 
 NETWORKS = ("ffn", "gpt", "bert")
 AGENTS = ("probabilistic", *NETWORKS)
-DERIVED = TESTS[1:]
 ALL_THREE = "weakest test"  # an agent reaches a score on all three tests when it does so on this
 
 
@@ -60,7 +59,7 @@ def judge_claims(scores: pd.DataFrame) -> pd.DataFrame:
     speaks of is there; otherwise it is `incomplete`, or `not tested` when none is.
     """
     means = mean_scores(scores)
-    means[ALL_THREE] = means[list(DERIVED)].min(axis=1, skipna=False)
+    means[ALL_THREE] = means[DERIVED].min(axis=1, skipna=False)
     rows = [(MASTERS_BASELINE, *_judge_baseline(means))]
     rows += [(claim, *_judge(expectations, means)) for claim, expectations in CLAIMS.items()]
     numbers = pd.RangeIndex(1, len(rows) + 1)

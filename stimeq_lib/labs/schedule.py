@@ -9,13 +9,13 @@ from stimeq_lib.analysis.participants import UNNAMED
 from stimeq_lib.labs.choices import truth
 from stimeq_lib.labs.pymts import block_names
 from stimeq_lib.labs.rows import Rows
-from stimeq_lib.mts.design import TESTS
+from stimeq_lib.mts.design import DERIVED
 from stimeq_lib.mts.protocol import Protocol, Stage
 from stimeq_lib.spelling import plain
 
 TRAINING, TEST = "training", "test"
 PHASE_WORDS = {TRAINING: re.compile("(?<!un)train|teach"), TEST: re.compile("test|probe|untrained")}
-OTHER_WORDS = {"baseline": TRAINING} | dict.fromkeys([*TESTS[1:], "equivalence", "combined"], TEST)
+OTHER_WORDS = {"baseline": TRAINING} | dict.fromkeys([*DERIVED, "equivalence", "combined"], TEST)
 NUMBER = re.compile(r"([0-9]{1,15})(?:[.,]0+)?")
 EXPORTED = re.compile(r"[0-9]+_(train|test)_")
 

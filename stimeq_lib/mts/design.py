@@ -25,6 +25,7 @@ CUSTOM = "custom"  # the structure of a design with `trained_pairs`
 RELATIONS = ("select-reject", "select-only", "reject-only")
 NEGATIVES = ("standard", "biased")
 TESTS = ("baseline", "reflexivity", "symmetry", "transitivity")
+DERIVED = list(TESTS[1:])
 CONDITION = ["structure", "relation", "negatives"]
 """The columns that name a condition in every table."""
 

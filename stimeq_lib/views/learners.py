@@ -11,13 +11,12 @@ from matplotlib.patches import Patch
 from stimeq_lib.agents import GivenAgent, agent_key
 from stimeq_lib.agents.catalogue import by_construction
 from stimeq_lib.analysis.scores import CELL, NEAR_MASTERY, mean_scores
-from stimeq_lib.mts.design import CONDITION, TESTS
+from stimeq_lib.mts.design import CONDITION, DERIVED
 from stimeq_lib.views.scores import colour_key, heatmap
 from stimeq_lib.views.seeds import seed_plot
 from stimeq_lib.views.style import GREY, INK, PAGE_WIDTH, Plate, agent_name, styled
 from stimeq_lib.views.tables import Table
 
-DERIVED = list(TESTS[1:])
 NOT_MODELLED = "not modelled"
 SHADE = "#e4e4e4"
 

@@ -14,10 +14,9 @@ from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
 from stimeq_lib.analysis.scores import CELL, NEAR_MASTERY, counted, level, mean_scores, pair_accuracy, reaches
 from stimeq_lib.batch.outcome import Outcome
 from stimeq_lib.batch.results import Results
-from stimeq_lib.mts.design import TESTS, Design
+from stimeq_lib.mts.design import DERIVED, TESTS, Design
 from stimeq_lib.mts.protocol import Protocol
 
-DERIVED = list(TESTS[1:])
 MARKS = {"mastery": "<b>{}</b>", "near-mastery": "<u>{}</u>"}
 KEY = "Bold is mastery (0.90), underlined near-mastery (0.70), a dash no score."
 

@@ -2,10 +2,22 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from stimeq_lib import conditions, read_protocol, run_protocol, simulate_seeds, workbook
+from stimeq_lib import (
+    conditions,
+    export_design,
+    read_protocol,
+    run_protocol,
+    score_participants,
+    simulate_participants,
+    simulate_seeds,
+    workbook,
+)
 from stimeq_lib.agents import AGENTS, Lesson
+from stimeq_lib.studies.participants import save_tables
 from tests.benchmarks import workload
 from tests.benchmarks.measure import Work, timed
 from tests.benchmarks.workload import COMPARISONS, STIMULI, Size
@@ -59,6 +71,20 @@ def enhanced_eps(size: Size) -> Work:
     run_protocol(protocol, "e-eps")
     note = f"{size.learners:,} learners, with untrained twins, every response and the score tables"
     return Work(lambda: timed(lambda: run_protocol(protocol, "e-eps", size.learners)), note=note)
+
+
+def scoring(size: Size) -> Work:
+    folder, people = TemporaryDirectory(), size.participants
+    design = read_protocol(workbook.ROOT / "params/designs/sidman_tailby_1982.yml")
+    simulate_participants(export_design(design, participants=people), file=Path(folder.name, "log.csv"))
+
+    def score() -> None:
+        save_tables(score_participants(design, folder.name), Path(folder.name, "tables"))
+
+    note = (
+        f"{len(score_participants(design, folder.name).responses):,} trials read, scored and saved as tables"
+    )
+    return Work(lambda: timed(score), note=note)
 
 
 def simulation(agent: str, negatives: str, size: Size, device: str, seeds: int) -> Work:

@@ -42,7 +42,8 @@ def cpu_rows(size: Size) -> list[Row]:
     seeds = Row("probabilistic", title, partial(ours.probabilistic_seeds, size), repeats=1)
     title = f"{size.learners:,} E-EPS learners on Spencer & Chase"
     cohort = Row("protocol", title, partial(ours.enhanced_eps, size), repeats=1)
-    return [*epochs, step, *answers, seeds, cohort, *likelihood.rows(size)]
+    logs = Row("scoring", f"Scoring {size.participants} participants", partial(ours.scoring, size), repeats=1)
+    return [*epochs, step, *answers, seeds, cohort, logs, *likelihood.rows(size)]
 
 
 def gpu_rows(size: Size, device: str = "cuda") -> list[Row]:

@@ -30,6 +30,7 @@ class Size:
     sampled_seeds: int = 200  # of the probabilistic agent
     stacked_seeds: int = 16
     learners: int = 1000  # of a protocol
+    participants: int = 200
 
     def settings(self, agent: str, **changes: Any) -> Any:
         return agent_settings(agent, {**(self.ffn if agent == "ffn" else self.transformer), **changes})
@@ -52,6 +53,7 @@ TINY = replace(
     sampled_seeds=1,
     stacked_seeds=2,
     learners=2,
+    participants=1,
 )
 
 

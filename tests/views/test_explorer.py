@@ -33,6 +33,15 @@ def test_each_control_redraws_what_depends_on_it():
     assert plt.get_fignums() == []
 
 
+def test_the_other_learners_have_stored_results_and_can_be_trained():
+    explorer = views.Explorer()
+    assert changed_by(explorer, "agent", "hebbian") == {"scores", "pairs"}
+    assert "10 seeds" in explorer.message.value
+    explorer.agent.value = "ideal-select"
+    explorer.train.click()
+    assert "trained here" in explorer.message.value
+
+
 def test_the_audit_follows_the_condition():
     explorer = views.Explorer()
     assert "87% of transitivity trials can be passed" in explorer.audit.value
