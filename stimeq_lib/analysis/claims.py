@@ -23,7 +23,7 @@ class Expect:
     relations: Sequence[str] = RELATIONS
     negatives: Sequence[str] = NEGATIVES
     agents: Sequence[str] = AGENTS
-    tests: Sequence[str] = DERIVED
+    tests: Sequence[str] = tuple(DERIVED)
 
     def scores(self) -> Iterator[tuple[str, ...]]:
         return product(self.structures, self.relations, self.negatives, self.agents, self.tests)

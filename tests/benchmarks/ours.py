@@ -82,7 +82,7 @@ def scoring(size: Size) -> Work:
         save_tables(score_participants(design, folder.name), Path(folder.name, "tables"))
 
     note = (
-        f"{len(score_participants(design, folder.name).responses):,} trials read, scored and saved as tables"
+        f"{len(score_participants(design, folder.name).responses):,} trials read, scored and saved"
     )
     return Work(lambda: timed(score), note=note)
 
