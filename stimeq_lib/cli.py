@@ -38,7 +38,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 ParamsFile = Annotated[
-    Path, typer.Argument(metavar="PARAMS.yml", help="A params file, such as params/laptop.yml.")
+    Path, typer.Argument(metavar="PARAMS.yml", help="A params file or a protocol, such as params/laptop.yml.")
 ]
 DesignFile = Annotated[
     Path, typer.Argument(metavar="DESIGN.yml", help="A protocol, or a params file with one condition.")
@@ -46,7 +46,7 @@ DesignFile = Annotated[
 AUDIT_KEY = "Exact scores of each shortcut. `solved` is the share of trials that one passes without guessing."
 
 
-@app.command()
+@app.command(short_help="Simulate a batch, a protocol or a study.")
 def run(
     params_file: ParamsFile,
     out: Annotated[
@@ -102,7 +102,7 @@ def run(
         raise typer.Exit(1)
 
 
-@app.command()
+@app.command(short_help="Copy the workbook into a folder.")
 def init(directory: Annotated[Path, typer.Argument(metavar="DIR", help="Created if need be.")]) -> None:
     """Copy the notebooks, params, docs and reference results into a folder. No file is overwritten."""
     written, kept = workbook.copy_workbook(directory)
@@ -113,11 +113,11 @@ def init(directory: Annotated[Path, typer.Argument(metavar="DIR", help="Created 
     print("In that folder, try `stimeq run params/smoke.yml` or `jupyter lab notebooks/00_start.ipynb`.")
 
 
-@app.command()
+@app.command(short_help="Print all the trials that a design can show.")
 def trials(params_file: ParamsFile) -> None:
     """Print every different trial of each condition, or of a protocol, as CSV.
 
-    `correct` names the correct comparison.
+    `correct` names the correct comparison. For a list that a person could sit through, use `export`.
     """
     _print_trials(
         read_conditions(params_file),
@@ -125,7 +125,7 @@ def trials(params_file: ParamsFile) -> None:
     )
 
 
-@app.command()
+@app.command(short_help="Say which tests can be passed without equivalence.")
 def audit(
     params_file: ParamsFile,
     each_trial: Annotated[
@@ -142,7 +142,7 @@ def audit(
         _print_audit(design.title, audit_design(design))
 
 
-@app.command()
+@app.command(short_help="Write trials for human participants.")
 def export(
     design_file: DesignFile,
     out: Annotated[
@@ -169,11 +169,11 @@ def export(
     print(f"\nWritten to {folder}.")
 
 
-@app.command()
+@app.command(short_help="Score participants' logs.")
 def score(
     design_file: DesignFile,
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILES...", help="CSV or xlsx logs, or folders that hold them.")
+        list[Path], typer.Argument(metavar="FILES", help="CSV or xlsx logs, or folders that hold them.")
     ],
     columns: Annotated[
         Path | None, typer.Option(metavar="MAP.yml", help="What the logs call each column, if need be.")
@@ -182,7 +182,11 @@ def score(
         Path | None, typer.Option(metavar="DIR", help="Results folder. Default: outputs/<name>_scores.")
     ] = None,
 ) -> None:
-    """Score participants' logs from PyMTS, PsychoPy or a spreadsheet, and write a report."""
+    """Score participants' logs from PyMTS, PsychoPy or a spreadsheet, and write a report.
+
+    A log needs a row per trial, with the columns sample, comparison_1, comparison_2 ... and response.
+    docs/lab_data.md lists the others.
+    """
     people = score_participants(design_file, files, columns)
     print(f"Read {len(people.responses):,} trials of {people.label}.", *people.notes, sep="\n")
     folder = out or Path("outputs", f"{design_file.stem}_scores")

@@ -25,6 +25,8 @@ def run_protocol(
     seeds: int | Iterable[int] = 1,
 ) -> ProtocolResults:
     """One learner per agent and seed, on the CPU. `agents` is one, a list, or a mapping to their settings."""
+    if not isinstance(protocol, Protocol):
+        raise StimeqError("give a protocol, as `read_protocol(path)` returns it.")
     listed = [agents] if isinstance(agents, str | type) else agents
     given = listed if isinstance(listed, Mapping) else dict.fromkeys(listed)
     settings = {agent_key(agent): agent_settings(agent, each) for agent, each in given.items()}

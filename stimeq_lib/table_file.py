@@ -85,8 +85,8 @@ class TableFile:
                     page.title: list(islice(_sheet_rows(page), HEADER_WITHIN)) for page in book.worksheets
                 }
                 name, above = self._find_header(tops)
-                found = self._names_found(tops[name][above])
-                alike = [other for other, top in tops.items() if found in map(self._names_found, top)]
+                enough = min(3, self._names_found(tops[name][above]))
+                alike = [n for n, top in tops.items() if any(self._names_found(row) >= enough for row in top)]
                 if len(alike) > 1:
                     raise self.error(f"has a table on each of the sheets {alike!r:.200}. Join them on one.")
                 records = islice(_sheet_rows(book[name]), above, None)

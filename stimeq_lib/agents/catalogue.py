@@ -34,6 +34,7 @@ AGENTS: dict[str, type[Agent]] = {
     "ideal-select": SelectResponder,
     "ideal-reject": RejectResponder,
 }
+DERIVED, MARKS = ("reflexivity", "symmetry", "transitivity"), ("built in", "not modelled")
 FOLDERS = "STIMEQ_AGENT_FOLDERS"
 """The environment variable that lists where users' modules are. The kernels of a batch inherit it."""
 
@@ -124,4 +125,10 @@ def _checked(kind: object, name: str) -> type[Agent]:
         raise StimeqError(f"{name} must be a subclass of stimeq_lib.OnlineAgent or stimeq_lib.Agent.")
     if inspect.isabstract(kind):
         raise StimeqError(f"{name} lacks methods. Define {' and '.join(sorted(kind.__abstractmethods__))}.")
+    marks = kind.by_construction
+    if not (isinstance(marks, Mapping) and all(t in DERIVED and m in MARKS for t, m in marks.items())):
+        raise StimeqError(
+            f"{name}.by_construction should give any of {', '.join(DERIVED)} (which covers combined tests) "
+            f'as "built in" or "not modelled", spelt so.'
+        )
     return kind

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stimeq_lib.analysis.scores import PAIR
+from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import CONDITION, Design
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.mts.trials import make_trials, stimulus_numbers
@@ -30,6 +31,8 @@ def audit_trials(design: Design | Protocol) -> pd.DataFrame:
     if isinstance(design, Protocol):
         trials = audit_trials(design.design)
         return design.named(trials[design.times_tested(trials) > 0].reset_index(drop=True))
+    if not isinstance(design, Design):
+        raise StimeqError("give a Design, or a protocol as `read_protocol(path)` returns it.")
     trials = make_trials(design)
     shown, answers = stimulus_numbers(trials)
     n_baseline, n_stimuli = design.trial_counts["baseline"], 2 * design.classes * design.members

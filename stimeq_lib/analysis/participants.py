@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from stimeq_lib.analysis.audit import TOLERANCE, WAYS
-from stimeq_lib.analysis.history import relations_met, with_shortcuts
+from stimeq_lib.analysis.history import relations_in, relations_met, with_shortcuts
 from stimeq_lib.analysis.protocol_results import stage_table, with_derivation
 from stimeq_lib.analysis.scores import MASTERY, PAIR, count_responses, reaches
 from stimeq_lib.analysis.strategies import weigh_strategies
@@ -62,8 +63,8 @@ class Participants:
     def stages(self) -> pd.DataFrame:
         """A row per participant and stage. Trials to criterion include the block that meets it.
 
-        A block that was cut short cannot meet it. Nor can any but the last of an unnamed stage, whose
-        earlier blocks may have taught only some of the pairs.
+        A short block that ends a log was cut short, and cannot meet it. Nor can any but the last of an
+        unnamed stage, whose earlier blocks may have taught only some of the pairs.
         """
         training, by = self.responses[self.responses["phase"] == "training"], ["participant", "stage"]
         blocks = count_responses(training, [*by, "block"]).astype({"stage": object})
@@ -71,19 +72,30 @@ class Participants:
         groups, planned = blocks.groupby(by, observed=True, sort=False), self.protocol.stages
         criterion = blocks["stage"].map({stage.name: stage.mastery for stage in planned}).astype(float)
         length = blocks["stage"].map({stage.name: stage.n_trials for stage in planned}).astype(float)
-        whole = blocks["n_trials"] >= length.fillna(groups["n_trials"].transform("max"))
-        judged = whole.where(blocks["stage"] != UNNAMED, groups.cumcount(ascending=False) == 0)
-        met = judged & reaches(blocks["accuracy"], criterion.fillna(MASTERY))
+        ends = self.responses.drop_duplicates("participant", keep="last").query("phase == 'training'")
+        cut_short = _among(blocks, ends) & (blocks["n_trials"] < groups["n_trials"].shift().fillna(length))
+        judged = ~cut_short & ((blocks["stage"] != UNNAMED) | (groups.cumcount(ascending=False) == 0))
+        met = judged & reaches(blocks["accuracy"], criterion.fillna(self.protocol.mastery))
         blocks["met_at"] = groups["n_trials"].cumsum().where(met)
         return stage_table(blocks, by)
 
     @cached_property
     def mastered(self) -> pd.Series:
-        """Whether each met the criterion of the last stage given.
+        """Whether each was taught every select pair, and met the criterion of the last stage given.
 
+        Someone who began the protocol's own stages must also have met that of its last.
         With no training logged, a baseline test decides; with neither, it is taken that they did.
         """
-        last = self.stages.groupby("participant", observed=True)["mastered"].last()
+        stages, planned = self.stages, [stage.name for stage in self.protocol.stages]
+        final = stages["stage"].isin(planned[-1:]) & stages["mastered"]
+        groups = stages.assign(began=stages["stage"].isin(planned[:-1]), final=final).groupby(
+            "participant", observed=True
+        )
+        last = groups["mastered"].last() & (
+            groups["final"].any() | ~groups["began"].any() | ~groups["stage"].last().isin(planned)
+        )
+        taught = self.relations.query("relation == 'select'")["participant"].value_counts()
+        last &= taught.reindex(last.index) == relations_in(self.protocol.design)["select"]
         tested = self.responses.query("phase == 'test' and test == 'baseline'")
         baseline = reaches(tested.groupby("participant", observed=True)["is_correct"].mean(), MASTERY)
         return pd.Series(
@@ -103,9 +115,10 @@ class Participants:
     def scores(self, by: str | Sequence[str] = "derived") -> pd.DataFrame:
         """Each participant's accuracy in tests. Without a baseline test, the last training block stands in.
 
-        `by` takes any of derived, test, nodes, stage, shortcut_free, sample_member and comparison_member.
+        `by` takes any of derived, test, nodes, stage, block, shortcut_free, sample_member and
+        comparison_member.
         """
-        known = ["derived", "nodes", "stage", "shortcut_free", *PAIR]
+        known = ["derived", "nodes", "stage", "block", "shortcut_free", *PAIR]
         levels = [choose("column", known, name) for name in ([by] if isinstance(by, str) else by)]
         scores = count_responses(self._scored, ["participant", *levels]).sort_values(["participant", *levels])
         return scores.assign(
@@ -119,7 +132,11 @@ class Participants:
         trials = self.trials
         tests, training = trials["phase"] == "test", trials["phase"] == "training"
         tested = trials["participant"].isin(trials.loc[tests & (trials["test"] == "baseline"), "participant"])
-        block = trials[["participant", "stage", "block"]]
-        last = block[training & ~tested].drop_duplicates("participant", keep="last")
-        in_last = pd.MultiIndex.from_frame(block).isin(pd.MultiIndex.from_frame(last))
-        return trials[tests | (training & in_last)]
+        last = trials[training & ~tested].drop_duplicates("participant", keep="last")
+        return trials[tests | (training & _among(trials, last))]
+
+
+def _among(rows: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
+    """Whether each row is of the same block as one of the others."""
+    these, those = (pd.MultiIndex.from_frame(t[["participant", "stage", "block"]]) for t in (rows, others))
+    return these.isin(those)

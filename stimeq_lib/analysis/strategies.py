@@ -38,7 +38,8 @@ def predictions(history: History) -> dict[str, np.ndarray]:
 def weigh_strategies(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """A row per participant: the `strategy` or strategies left standing, and each one's probability.
 
-    `agreement` is the share of choices that the best one allows. `why` explains a tie.
+    `agreement` is the share of choices that the best one allows, once guessing is ruled out.
+    `why` explains a tie.
     """
     chosen = np.column_stack([trials[column] == trials["response"] for column in comparison_columns(trials)])
     counts = ((trials["phase"] == "test") & (trials["test"] != "baseline")).to_numpy() & chosen.any(axis=1)
@@ -71,5 +72,5 @@ def _weigh(predicted: dict[str, np.ndarray], chosen: np.ndarray, weights: np.nda
         "strategy": " or ".join(standing),
         "why": "" if len(standing) == 1 else SAME if alike else TOO_FEW,
         "n_trials": len(chosen),
-        "agreement": (of_choice[best] > 0).mean(axis=1).max(),
+        "agreement": np.nan if "guessing" in standing else (of_choice[best] > 0).mean(axis=1).max(),
     } | {strategy: np.exp(each - total) for strategy, each in evidence.items()}

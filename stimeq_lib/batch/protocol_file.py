@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from stimeq_lib.analysis.scores import MASTERY
-from stimeq_lib.batch.protocol_names import Names, read_stimuli, text
+from stimeq_lib.batch.protocol_names import CRITERION, Names, read_stimuli, text
 from stimeq_lib.batch.yaml_file import YamlFile
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import CUSTOM, LIMITS, NEGATIVES, RELATIONS, Design, unlinked
@@ -17,7 +17,6 @@ from stimeq_lib.mts.protocol import Block, Protocol, Relation, Stage
 from stimeq_lib.settings import SettingError, respell_keys, under, whole_number
 from stimeq_lib.spelling import choose, plain
 
-CRITERION = ("mastery", "max_blocks", "blocks")
 CHOICES = {"relation": RELATIONS, "negatives": NEGATIVES, "test_negatives": NEGATIVES}
 PROTOCOL_KEYS = ("source", "stimuli", *LIMITS, *CHOICES, *CRITERION, "stages", "tests")
 RUN_KEYS = ("name", "study", "protocol", "agents", "seeds")
@@ -29,7 +28,7 @@ MAX_STAGES = 200
 
 def is_protocol(file: YamlFile) -> bool:
     keys = map(plain, file.content) if isinstance(file.content, dict) else []
-    return bool({"stages", "protocol"} & set(keys))
+    return bool({"stages", "stage", "stimuli", "tests", "protocol"} & set(keys))
 
 
 def read_protocol(path: str | PathLike[str]) -> Protocol:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from string import ascii_uppercase
 from typing import Any
 
@@ -14,6 +15,7 @@ from stimeq_lib.spelling import choose, plain
 
 MAX_NAME = 60
 BETWEEN = " _-–—>→,/"  # what people put between a sample and its comparison
+CRITERION = ("mastery", "max_blocks", "blocks")
 GROUPS = (*TESTS, "forward transitivity", "combined")
 
 
@@ -92,6 +94,13 @@ class Names:
     def _unknown(self, key: str, cuts: list[tuple[str, str]]) -> StimeqError:
         if plain(key) in self._meanings:
             return StimeqError("is only one name. Write the sample, then its correct comparison.")
+        if re.search(r":\d", key):
+            return StimeqError("needs a space after the colon.")
+        if get_close_matches(plain(key), [*GROUPS, *CRITERION, "criterion", "equivalence"], 1, 0.75):
+            return StimeqError(
+                f"is no pair. Besides pairs, a stage takes {', '.join(CRITERION)}, "
+                f"and a test {', '.join(GROUPS)}."
+            )
         rests = [rest for cut in cuts for name, rest in (cut, cut[::-1]) if plain(name) in self._meanings]
         listed = ", ".join(f"{member} ({', '.join(names)})" for member, names in self.stimuli.items())
         return StimeqError(
@@ -128,7 +137,7 @@ def _own_stimuli(given: Any) -> dict[str, tuple[str, ...]]:
             for name in (member, *names):
                 if plain(name) in taken or re.fullmatch(r"Z_\d+", name):
                     raise StimeqError(
-                        f"the name {name!r} is taken (as are the dummies' Z_11 ...). Choose another."
+                        f"the name {name!r} is taken: case is ignored, and Z_11 ... are dummies. Try {name}2."
                     )
                 taken.add(plain(name))
     return stimuli

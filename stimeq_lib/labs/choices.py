@@ -3,9 +3,9 @@
 import re
 
 import numpy as np
-import pandas as pd
 
-from stimeq_lib.labs.columns import ColumnMap, listed
+from stimeq_lib.labs.cells import accuracy, listed, number
+from stimeq_lib.labs.columns import ColumnMap
 from stimeq_lib.labs.rows import Rows
 from stimeq_lib.mts.dealer import Dealt, every_pair
 from stimeq_lib.mts.protocol import Protocol
@@ -13,12 +13,8 @@ from stimeq_lib.mts.trials import comparison_columns
 from stimeq_lib.spelling import plain
 
 EMPTY, UNKNOWN = -1, -2
-NOTHING = {"", "none", "na", "n/a", "nan", "[]"}
+NOTHING = {"", "none", "na", "n/a", "nan", "timeout", "[]"}
 FILE = re.compile(r"(?:.*[/\\])?(.+)\.(png|jpe?g|gif|bmp|svg|wav|mp3|ogg)", re.IGNORECASE)
-POSITION = re.compile(r"o?([0-9]{1,2})(?:[.,]0+)?")  # 2, 2.0 or the authors' O_2
-TRUTH = dict.fromkeys(["1", "true", "yes", "correct"], 1) | dict.fromkeys(
-    ["0", "false", "no", "incorrect"], 0
-)
 
 
 class Stimuli:
@@ -26,8 +22,8 @@ class Stimuli:
 
     def __init__(self, protocol: Protocol) -> None:
         self.names = protocol.stimulus_names
-        self._numbers = {plain(_stem(name)): number for number, name in enumerate(self.names)}
-        self._numbers |= {plain(name): number for number, name in enumerate(self.names)}
+        self._numbers = {plain(_stem(name)): row for row, name in enumerate(self.names)}
+        self._numbers |= {plain(name): row for row, name in enumerate(self.names)}
 
     def number(self, cell: str) -> int:
         if plain(cell) not in self._numbers and cell.startswith("[") and len(cell) > 2:
@@ -87,7 +83,8 @@ def read_trials(rows: Rows, protocol: Protocol) -> Dealt:
 def read_choices(rows: Rows, trials: Dealt, protocol: Protocol, columns: ColumnMap) -> np.ndarray:
     """The position chosen on each trial, from 0, or `EMPTY`. A response is a stimulus, key or place."""
     on_screen, keys = trials.shown[:, 1:], list(map(plain, columns.keys))
-    named = rows.read("response", Stimuli(protocol).number)
+    silent, stimuli = {word.lower() for word in columns.no_response}, Stimuli(protocol)
+    named = rows.read("response", lambda cell: EMPTY if cell.lower() in silent else stimuli.number(cell))
     keyed = rows.read("response", lambda cell: keys.index(key) if (key := _key(cell)) in keys else UNKNOWN)
     filled = on_screen >= 0
     words = rows.read("response", _key)
@@ -100,22 +97,18 @@ def read_choices(rows: Rows, trials: Dealt, protocol: Protocol, columns: ColumnM
     chosen = filled & np.where(
         by_name[:, None], on_screen == named[:, None], np.arange(filled.shape[1]) == place[:, None]
     )
+    chosen[named == EMPTY] = False
     rows.refuse(
         ~chosen.any(axis=1) & (named != EMPTY),
         lambda row: (
             f"the response {row['response']!r:.60} was not on screen. Give a comparison or its "
-            "position, from 1. Name response keys in a column map."
+            "position, from 1. A column map can list response `keys`, and codes for `no_response`."
         ),
     )
     choices = np.where(chosen.any(axis=1), chosen.argmax(axis=1), EMPTY)
-    answered = pd.Series(choices >= 0).groupby(rows.text["participant"]).transform("any")
-    rows.refuse(
-        ~answered,
-        lambda row: f"{row['participant']!r:.60} has no responses. Fill them in, or remove the rows.",
-    )
     rows.note(choices == EMPTY, "Scored as wrong, and counted as invalid: there is no response")
 
-    logged, scored = rows.read("accuracy", truth), choices == trials.answer
+    logged, scored = rows.read("accuracy", accuracy), choices == trials.answer
     rows.refuse(
         (logged >= 0) & (logged != scored),
         lambda row: (
@@ -124,11 +117,6 @@ def read_choices(rows: Rows, trials: Dealt, protocol: Protocol, columns: ColumnM
         ),
     )
     return choices
-
-
-def truth(cell: str) -> int:
-    """1, 0, or `UNKNOWN` for a cell that says neither."""
-    return TRUTH.get(re.sub(r"[.,]0+$", "", plain(cell)), UNKNOWN)
 
 
 def _stem(name: str) -> str:
@@ -140,7 +128,8 @@ def _key(cell: str) -> str:
 
 
 def _position(cell: str) -> int:
-    return int(number[1]) - 1 if (number := POSITION.fullmatch(_key(cell))) else UNKNOWN
+    """From 2, 2.0 or the authors' O_2."""
+    return number(cell.strip("[]'\"").upper().removeprefix("O_")) - 1
 
 
 def _last(filled: np.ndarray) -> np.ndarray:

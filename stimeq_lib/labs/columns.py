@@ -1,6 +1,5 @@
 """Find what a log's columns mean, whichever program wrote it. Every value is still text afterwards."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import PathLike
@@ -11,17 +10,20 @@ import pandas as pd
 
 from stimeq_lib.batch.yaml_file import YamlFile
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.labs.cells import listed
 from stimeq_lib.mts.design import LIMITS
 from stimeq_lib.settings import respell_keys, under
 from stimeq_lib.spelling import plain
 from stimeq_lib.table_file import TableFile
 
 NAMES = {
-    "participant": ["participant", "participant id", "subject", "subject id"],
+    "participant": ["participant", "participant id", "subject", "subject id", "subj", "pid"],
     "sample": ["sample", "st_sample"],
     "response": ["response", "choice", "selected", "Selcted_Comp", "agent_response", "response.keys"],
     "sound": ["Sample_Sound"],
     "phase": ["phase", "sample_subset"],
+    "feedback": ["feedback"],
+    "session": ["session"],
     "stage": ["stage"],
     "block": ["block"],
     "trial": ["trial", "Total_Trial"],
@@ -39,8 +41,7 @@ COMPARISON_NAMES = [
     ["comparisons"],
     ["Comps"],
 ]
-QUOTED = re.compile("'([^']*)'|\"([^\"]*)\"")
-LISTS = ("comparisons", "keys", "skip")
+LISTS = ("comparisons", "keys", "no_response", "tests", "skip")
 REMEDY = "Rename the column, or say what yours is called in a column map (docs/lab_data.md)."
 
 GivenMap = Mapping[str, Any] | str | PathLike[str] | None
@@ -48,11 +49,13 @@ GivenMap = Mapping[str, Any] | str | PathLike[str] | None
 
 @dataclass(frozen=True)
 class ColumnMap:
-    """A lab's own names for columns, its response `keys` from left to right, and the stages to `skip`."""
+    """A lab's own names for columns, and the lists that `docs/lab_data.md` describes."""
 
     names: Mapping[str, str] = field(default_factory=dict)
     comparisons: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
+    no_response: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
 
 
@@ -74,7 +77,8 @@ def read_log(path: Path, columns: ColumnMap) -> pd.DataFrame:
     for role in names.keys() - columns.names.keys():
         names[role] = [name for name in names[role] if plain(name) not in taken]
     layouts = [list(columns.comparisons)] if columns.comparisons else COMPARISON_NAMES
-    known = [name for each in (*names.values(), *layouts) for name in each]
+    known = ["sample", "comparison_1", "response"]
+    known += [name for each in (*names.values(), *layouts) for name in each if name not in known]
     file = TableFile(path, [*columns.names.values(), *columns.comparisons], known)
 
     log = {}
@@ -93,16 +97,6 @@ def read_log(path: Path, columns: ColumnMap) -> pd.DataFrame:
     return pd.DataFrame(log | _comparisons(file, layouts))
 
 
-def listed(cell: str) -> list[str]:
-    """The names in a cell: a Python-style list, read as text and never run, or names with marks between."""
-    quoted = [single or double for single, double in QUOTED.findall(cell)]
-    return (
-        quoted
-        if cell.startswith("[") and quoted
-        else [name.strip() for name in re.split("[,;:|]", cell.strip("[]"))]
-    )
-
-
 def _checked(given: Mapping[str, Any]) -> ColumnMap:
     values = respell_keys(given, [*NAMES, *LISTS])
     for key, value in values.items():
@@ -110,6 +104,7 @@ def _checked(given: Mapping[str, Any]) -> ColumnMap:
             if key in LISTS and isinstance(value, str):
                 value = value.split(",")
             words = value if key in LISTS and isinstance(value, list | tuple) else [value]
+            words = [str(word) if isinstance(word, int) else word for word in words]
             if not words or not all(isinstance(word, str) and word.strip() for word in words):
                 raise StimeqError("should be a list of names." if key in LISTS else "should name one column.")
             values[key] = tuple(word.strip() for word in words) if key in LISTS else value
@@ -123,6 +118,8 @@ def _participant(file: TableFile) -> tuple[str, str]:
         label, *rest = [part.strip() for cell in cells for part in cell.split(":", 1)] or [""]
         if plain(label) == "participant" and any(rest):
             return next(filter(None, rest)), "title"
+    if "id" in map(plain, file.header):
+        raise file.error(f"has a column named id, which may or may not be the participant. {REMEDY}")
     return file.path.stem, "file"
 
 

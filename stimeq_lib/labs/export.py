@@ -13,6 +13,7 @@ from stimeq_lib.analysis.history import relations_in, relations_met, with_shortc
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import replacing
 from stimeq_lib.labs import pymts
+from stimeq_lib.labs.cells import changes
 from stimeq_lib.labs.designs import GivenDesign, one_design
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.protocol import Protocol, Stage
@@ -53,7 +54,7 @@ class Export:
             for relation, total in relations_in(protocol.design).items()
         )
         notes = [
-            f"Each participant gets {training:,} training trials, not counting repeats, and {tests:,} tests.",
+            f"Each participant gets {training:,} training trials before repeats, and {tests:,} test trials.",
             f"Training shows {covered} pairs.",
         ]
         if self.format == "pymts":
@@ -68,7 +69,7 @@ class Export:
         block = self.trials[["participant", "phase", "stage"]]
         for feature, values in {"correct position": answers, "sample": shown[:, 0]}.items():
             keys = block.assign(value=values)
-            longest = (keys != keys.shift()).any(axis=1).cumsum().value_counts().max()
+            longest = changes(keys).cumsum().value_counts().max()
             yield f"Within a block, the longest run of one {feature} is {longest}."
 
 
@@ -146,4 +147,5 @@ def _with_criteria(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     rules = pd.DataFrame(map(rule, protocol.stages), columns=["phase", "stage", "mastery", "max_blocks"])
     table = trials.merge(rules.astype({"max_blocks": "Int64"}), how="left")
     table = table.assign(correct_position=stimulus_numbers(trials)[1] + 1, response="")
+    table.insert(3, "trial", table.groupby(["participant", "phase", "stage"]).cumcount() + 1)
     return table.drop(columns=["block", "sample_member", "comparison_member"])

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from stimeq_lib.analysis.participants import Participants
+from stimeq_lib.labs.blocks import read_blocks
 from stimeq_lib.labs.choices import read_choices, read_trials
 from stimeq_lib.labs.columns import GivenMap, column_map
 from stimeq_lib.labs.designs import GivenDesign, one_design
+from stimeq_lib.labs.phases import read_phases
 from stimeq_lib.labs.rows import GivenFiles, Rows, log_files
-from stimeq_lib.labs.schedule import read_schedule
 from stimeq_lib.mts.dealer import dealt_table
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.mts.responses import record_responses
@@ -24,6 +25,7 @@ def score_participants(design: GivenDesign, files: GivenFiles, columns: GivenMap
     choices = read_choices(rows, dealt, protocol, mapped)
     trials = protocol.named(record_responses(dealt_table(protocol.design, [dealt]), {0: choices}))
     trained_pair, correct = (trials["test"] == "baseline").to_numpy(), trials["is_correct"].to_numpy()
-    schedule = read_schedule(rows, protocol, trained_pair, correct)
+    schedule = read_phases(rows, protocol, mapped, trained_pair)
+    schedule["block"] = read_blocks(rows, protocol, schedule, correct)
     responses = schedule.join(trials.drop(columns="seed")).join(rows.text[["simulated", "file", "row"]])
     return Participants(protocol, responses, rows.notes)

@@ -1,6 +1,6 @@
 """The rows of several logs as one table of text, each of which remembers where it came from."""
 
-import hashlib
+import re
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
@@ -16,6 +16,7 @@ from stimeq_lib.spelling import plain
 
 MAX_FILES = 10_000
 MAX_TRIALS = 2_000_000
+NO_LOG = re.compile(r"\.|~\$|audit\.csv$")  # hidden, Excel's lock, or written beside an exported list
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 GivenFiles = str | PathLike[str] | Iterable[str | PathLike[str]]
@@ -34,17 +35,16 @@ def log_files(given: GivenFiles) -> list[Path]:
         else:
             paths.append(path)
             continue
-        if not (found := [inner for inner in found if not inner.name.startswith((".", "~$"))]):
+        if not (found := [inner for inner in found if not NO_LOG.match(inner.name)]):
             raise StimeqError(f"{path} holds no CSV or xlsx file. Name the logs, or the folder they are in.")
-        paths += sorted(found)
+        paths += sorted(found, key=_as_people_sort)
     if not 0 < len(paths) <= MAX_FILES:
         raise StimeqError(f"name from 1 to {MAX_FILES:,} logs, not {len(paths):,}.")
     return paths
 
 
-def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _as_people_sort(path: Path) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split("([0-9]+)", path.name.lower())]
 
 
 class Rows:
@@ -52,18 +52,21 @@ class Rows:
 
     def __init__(self, paths: list[Path], columns: ColumnMap) -> None:
         self.notes: list[str] = []
-        seen: dict[tuple[str, str], Path] = {}
+        seen: dict[bytes, Path] = {}
         logs, total = [], 0
         for path in paths:
             logs.append(log := read_log(path, columns).assign(file=str(path)))
-            if (content := (digest(path), log["participant"].iloc[0])) in seen:
+            trials = log[["participant", "session", "sample", *comparison_columns(log), "response"]]
+            if (content := pd.util.hash_pandas_object(trials, index=False).to_numpy().tobytes()) in seen:
                 raise StimeqError(f"{path} is the same log as {seen[content]}. Name only one of them.")
             seen[content] = path
             if (total := total + len(log)) > MAX_TRIALS:
                 raise StimeqError(f"the logs are past the limit of {MAX_TRIALS:,} rows. Score fewer at once.")
         self.text = pd.concat(logs).fillna("").rename_axis("row").reset_index()
-        self._leave_out(columns)
+        self._leave_out_others(columns)
         self._gather_participants()
+        answers_left = (self.text["response"] != "")[::-1].groupby(self.text["participant"]).cumsum()[::-1]
+        self._leave_out(answers_left == 0, "Left out as never given: no response is filled in from here on")
 
     def refuse(self, bad: Any, cause: Callable[[pd.Series], str]) -> None:
         """Raise an error at the first bad row, if there is one."""
@@ -85,25 +88,32 @@ class Rows:
         codes, texts = pd.factorize(self.text[column])
         return np.array([meaning(text) for text in texts])[codes]
 
-    def _leave_out(self, columns: ColumnMap) -> None:
-        text, skip = self.text, set(map(plain, columns.skip))
-        skipped = np.any(
-            [self.read(c, lambda name: plain(name) in skip) for c in ("phase", "stage", "block")], axis=0
+    def any_of(self, columns: list[str], holds: Callable[[str], bool]) -> np.ndarray:
+        return np.any([self.read(column, holds) for column in columns], axis=0)
+
+    def _leave_out(self, which: Any, why: str) -> None:
+        if which.all():
+            raise StimeqError(f"{self.text['file'][0]}: no trial remains to be scored. {why}.")
+        self.note(which, why)
+        self.text = self.text[~which].reset_index(drop=True)
+
+    def _leave_out_others(self, columns: ColumnMap) -> None:
+        skip = set(map(plain, columns.skip))
+        skipped = self.any_of(["phase", "stage", "block"], lambda name: plain(name) in skip)
+        self._leave_out(skipped, "Left out, as the column map asks")
+        trial = self.text[["sample", "sound", "response", *comparison_columns(self.text)]]
+        self._leave_out(
+            (trial == "").all(axis=1), "Left out as no trial: there is no sample, comparison or response"
         )
-        no_trial = (text[["sample", "sound", "response", *comparison_columns(text)]] == "").all(axis=1)
-        self.note(skipped, "Left out, as the column map asks")
-        self.note(no_trial & ~skipped, "Left out as no trial: there is no sample, comparison or response")
-        if (skipped | no_trial).all():
-            raise StimeqError(
-                f"{text['file'][0]}: no row is a trial that is to be scored. Check the columns."
-            )
-        self.text = text[~(skipped | no_trial)].reset_index(drop=True)
 
     def _gather_participants(self) -> None:
         text = self.text
         self.refuse(text["participant"] == "", lambda row: "names no participant. Fill in every row.")
         person = pd.factorize(self.read("participant", lambda name: " ".join(name.casefold().split())))[0]
         first = text.groupby(person)[["participant", "file"]].transform("first")
+        self.note(
+            text["named_by"] == "file", "No participant column was found, so each file is one participant"
+        )
         later_file = text["file"] != first["file"]
         self.refuse(
             later_file & (text["named_by"] == "file"),

@@ -39,6 +39,8 @@ def simulate_participants(
     ]
     if not named or not 0 <= lapse <= 1:
         raise StimeqError("name at least one strategy, and a lapse rate from 0 to 1.")
+    if not isinstance(exported, Export):
+        raise StimeqError("simulated participants answer what `export_design` returns. Call that first.")
     protocol, trials, given = exported.protocol, exported.trials, []
     people = zip(histories(trials, protocol.design), cycle(named))
     for number, ((_, rows, history), strategy) in enumerate(people):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import mode
 from typing import NamedTuple
 
 import pandas as pd
@@ -58,6 +59,11 @@ class Protocol:
     @property
     def title(self) -> str:
         return self.name
+
+    @property
+    def mastery(self) -> float:
+        """The criterion that most of its stages have."""
+        return mode([stage.mastery for stage in self.stages] or [MASTERY])
 
     @property
     def members(self) -> dict[str, str]:

@@ -48,7 +48,16 @@ def seed_plot(
     grid = figure.subplots(1, len(levels), sharey=True, squeeze=False)[0]
     for axes, level in zip(grid, levels, strict=True):
         dots, mean = (table[table[panels] == level] for table in (seeds, means))
-        axes.plot(dots["accuracy"], dots["y"], ".", color=BLUE, ms=4, alpha=0.5, mew=0, label=f"one {unit}")
+        axes.plot(
+            dots["accuracy"],
+            dots["y"],
+            ".",
+            color=BLUE,
+            ms=4 if unit == "seed" else 7,
+            alpha=0.5,
+            mew=0,
+            label=f"one {unit}",
+        )
         axes.hlines(mean["y"], mean["low"], mean["high"], color=INK, lw=1)
         axes.plot(mean["mean"], mean["y"], "o", color=INK, ms=2.5, label="mean, 95% interval")
         for (label, table), style in zip((marks or {}).items(), cycle(MARKS)):

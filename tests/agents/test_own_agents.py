@@ -106,6 +106,7 @@ def test_by_import_path_in_a_batch_and_a_protocol(tmp_path):
         ("", "has no class Tally"),
         ("class Tally: pass", "must be a subclass"),
         (SOURCE.replace("def learn", "def study"), "Define learn"),
+        (SOURCE + "    by_construction = {'Symmetry': 'built in'}", "by_construction should give"),
         (SOURCE.replace("penalty:", "cost:"), "unknown key 'penalty'. Choose from: cost"),
     ],
 )

@@ -81,9 +81,7 @@ def scoring(size: Size) -> Work:
     def score() -> None:
         save_tables(score_participants(design, folder.name), Path(folder.name, "tables"))
 
-    note = (
-        f"{len(score_participants(design, folder.name).responses):,} trials read, scored and saved"
-    )
+    note = f"{len(score_participants(design, folder.name).responses):,} trials read, scored and saved"
     return Work(lambda: timed(score), note=note)
 
 

@@ -70,7 +70,7 @@ AS_SAVED = {
     "file names": CLEAN.replace("A1", "pictures\\A1.PNG").replace("B2", "b2.jpg"),
     "positions": with_responses(2, 2, "2.0", 1, 1, 1, 2),
     "sides": with_responses("right", "Right", "RIGHT", "left", "left", "['left']", "right"),
-    "feedback": CLEAN.replace("training", "yes").replace("test", "No"),
+    "feedback": CLEAN.replace("phase", "feedback").replace("training", "yes").replace("test", "No"),
     "no phase": CLEAN.replace("phase", "other"),
     "one list": re.sub(r"(\w\d),(\w\d)(,\w\d\n)", r'"\1, \2"\3', CLEAN).replace("_1,comparison_2", "s"),
 }
@@ -91,7 +91,7 @@ def test_a_workbook(tmp_path):
 
     with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
         table.to_excel(book, sheet_name="one")
-        table.to_excel(book, sheet_name="other")
+        table.drop(columns="block").to_excel(book, sheet_name="other")
     with pytest.raises(sq.StimeqError, match=r"sheets \['one', 'other'\]"):
         sq.score_participants(DESIGN, tmp_path / "two.xlsx")
     with pytest.raises(sq.StimeqError, match="not a sound xlsx"):
@@ -105,6 +105,9 @@ def test_a_workbook(tmp_path):
         ("B1,C2,C1,C1", "B1,C2,C1,A1", "log.csv, row 8: the response 'A1' was not on screen"),
         ("B1,C2,C1,C1", "B1,C2,C1,3", "row 8: the response '3' was not on screen"),
         ("B1,C2,C1,C1", "B1,C2,C1,0", "row 8: the response '0' was not on screen"),
+        ("B1,C2,C1,C1", "B1,C2,C1,-1", "row 8: the response '-1' was not on screen"),
+        ("participant", "ID", "may or may not be the participant"),
+        ("test,1,B2", "post-training,1,B2", "row 7: the phase 'post-training'"),
         ("B1,C2,C1,C1", ",C2,C1,C1", "row 8: has no sample"),
         ("B1,C2,C1,C1", "B1,,C1,C1", "row 8: has fewer than two"),
         ("B1,C2,C1,C1", "B1,C1,C1,C1", "row 8: shows one comparison twice"),
@@ -130,9 +133,9 @@ def test_sorted_rows_an_unfilled_list_and_a_log_given_twice_are_refused(tmp_path
     with pytest.raises(sq.StimeqError, match="trial numbers go backwards"):
         score(table.to_csv(), tmp_path)
     sq.export_design(DESIGN, tmp_path / "out")
-    with pytest.raises(sq.StimeqError, match="'P001' has no responses"):
+    with pytest.raises(sq.StimeqError, match="no response is filled in"):
         sq.score_participants(DESIGN, tmp_path / "out/trials.csv")
-    (tmp_path / "copy.csv").write_bytes((tmp_path / "log.csv").read_bytes())
+    (tmp_path / "copy.csv").write_text(table.assign(remark="checked").to_csv())
     with pytest.raises(sq.StimeqError, match="is the same log as"):
         sq.score_participants(DESIGN, tmp_path / "*.csv")
 
@@ -145,25 +148,28 @@ def test_no_row_is_dropped_silently(tmp_path):
         *rows,
         "007,,,,,,",
         "007,test,1,C1,A1,A2,",
+        "007,test,1,C1,A1,A2,A1",
+        "007,test,1,C2,A1,A2,",
     ]
     people = score("\n".join([header, *extra]), tmp_path, columns={"skip": "Practice"})
     notes = "\n".join(people.notes)
     for said in [
         "map asks (log.csv, row 2)",
-        "before any training (log.csv, row 3)",
+        "files in order (log.csv, row 3)",
+        "from here on (log.csv, row 14)",
         "response (log.csv, row 11)",
     ]:
         assert said in notes
     assert "there is no response (log.csv, row 12)" in notes
     assert people.scores().query("derived == 'symmetry'")[
         ["n_trials", "n_correct", "n_invalid"]
-    ].to_numpy().tolist() == [[3, 1, 1]]
+    ].to_numpy().tolist() == [[4, 2, 1]]
 
 
 def test_sessions_join_and_files_name_their_participants(tmp_path):
     header, *rows = CLEAN.replace("007", "Ann").splitlines()
-    (tmp_path / "1.csv").write_text("\n".join([header, *rows[:4]]))
-    (tmp_path / "2.csv").write_text("\n".join([header, *rows[4:]]).replace("Ann", "ANN"))
+    (tmp_path / "day2.csv").write_text("\n".join([header, *rows[:4]]))
+    (tmp_path / "day10.csv").write_text("\n".join([header, *rows[4:]]).replace("Ann", "ANN"))
     people = sq.score_participants(DESIGN, tmp_path)
     assert "later session" in people.notes[0]
     same(people, score(CLEAN.replace("participant", "x"), tmp_path, name="Ann.csv"))
@@ -340,5 +346,5 @@ def test_with_no_training_logged_all_of_baseline_is_assumed(tmp_path):
     text = "sample,comp1,comp2,comp3,response\nB1,A1,A2,A3,A1\nF1,A1,A2,A3,A1"
     people = score(text, tmp_path, sq.Design(negatives="biased"))
     assert people.trials["shortcut_free"].tolist() == [False, True]
-    assert "all of baseline is taken as met" in people.notes[0]
+    assert "all of baseline is taken as met" in people.notes[1]
     assert people.relations.empty

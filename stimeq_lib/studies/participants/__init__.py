@@ -3,6 +3,7 @@
 from stimeq_lib.studies.participants.figures import pair_maps, score_plot
 from stimeq_lib.studies.participants.report import Params, save_tables
 from stimeq_lib.studies.participants.tables import (
+    blocks_table,
     group_table,
     individual_table,
     nodes_table,
@@ -14,6 +15,7 @@ from stimeq_lib.studies.participants.tables import (
 
 __all__ = [
     "Params",
+    "blocks_table",
     "group_table",
     "individual_table",
     "nodes_table",

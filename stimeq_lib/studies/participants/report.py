@@ -9,7 +9,7 @@ from stimeq_lib.analysis.participants import Participants
 from stimeq_lib.analysis.scores import PAIR
 from stimeq_lib.labs.columns import column_map
 from stimeq_lib.labs.designs import one_design
-from stimeq_lib.labs.rows import digest, log_files
+from stimeq_lib.labs.rows import log_files
 from stimeq_lib.studies.study import StudyParams
 from stimeq_lib.table_file import write_table
 
@@ -30,7 +30,7 @@ class Params(StudyParams):
 
     def digests(self) -> dict[str, str]:
         meaning = repr((one_design(self.design), column_map(self.columns)))
-        logs = {file: digest(Path(file)) for file in self.files}
+        logs = {file: hashlib.sha256(Path(file).read_bytes()).hexdigest() for file in self.files}
         return logs | {"design and columns": hashlib.sha256(meaning.encode()).hexdigest()}
 
 
@@ -40,6 +40,7 @@ def save_tables(people: Participants, folder: str | PathLike[str]) -> None:
     tables = {
         "scores": people.scores("test").assign(**condition),
         "derived": people.scores(["derived", "nodes", "shortcut_free"]),
+        "test_blocks": people.scores(["stage", "block", "derived"]),
         "pairs": people.scores(PAIR),
         "stages": people.stages,
         "relations": people.relations,

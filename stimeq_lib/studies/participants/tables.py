@@ -5,10 +5,13 @@ from scipy.stats import binomtest
 
 from stimeq_lib.analysis.history import relations_in
 from stimeq_lib.analysis.participants import Participants
+from stimeq_lib.analysis.scores import COUNTS
 from stimeq_lib.analysis.spread import seed_spread
 from stimeq_lib.analysis.strategies import STRATEGIES
 from stimeq_lib.views.seeds import mean_and_interval
 from stimeq_lib.views.tables import KEY, Table
+
+MAX_BLOCKS = 40
 
 
 def training_table(people: Participants) -> Table:
@@ -23,7 +26,7 @@ def training_table(people: Participants) -> Table:
 def group_table(people: Participants) -> Table:
     """Each test's mean, and the share who pass it."""
     spread = _spread(people.scores(), "derived")
-    data = pd.DataFrame({"tested": spread["learners"], "mastered training": spread["seeds"]})
+    data = pd.DataFrame({"participants": spread["learners"], "mastered training": spread["seeds"]})
     data["mean"] = mean_and_interval(spread)
     data["reach 0.90"] = [
         _share(round(share * n), n) for share, n in zip(spread["mastery"], spread["learners"], strict=True)
@@ -44,6 +47,21 @@ def individual_table(people: Participants) -> Table:
         mastered=people.mastered.map({True: "yes", False: "no"}),
     )
     return Table(data, f"Scores of {people.label}. {KEY}", list(scores.columns))
+
+
+def blocks_table(people: Participants) -> Table:
+    """Derived trials by test block, which shows delayed emergence and the effect of retraining."""
+    scores = people.scores(["stage", "block", "test"]).query("test != 'baseline'")
+    totals = scores.groupby(["participant", "stage", "block"], observed=True)[COUNTS].sum().reset_index()
+    totals["name"] = totals["stage"].astype(str) + totals["block"].map(
+        lambda n: f" ({n})" if n > 1 else ""
+    ).astype(str)
+    names = totals.sort_values(["stage", "block"])["name"].unique()
+    if not 1 < len(names) <= MAX_BLOCKS:
+        return Table(pd.DataFrame(), f"No table by test block: there are {len(names)}. See test_blocks.csv.")
+    data = _by_participant(people, totals.assign(accuracy=totals["n_correct"] / totals["n_trials"]), "name")
+    caption = f"Derived trials by test block ({people.label}). A number in brackets is a repeat. {KEY}"
+    return Table(data[names], caption, list(names))
 
 
 def nodes_table(people: Participants) -> Table:
