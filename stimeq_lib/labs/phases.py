@@ -84,7 +84,7 @@ def _training(rows: Rows, protocol: Protocol, columns: ColumnMap, trained_pair: 
     guess = np.where((text["stage"] == "") & (text["block"] == ""), trained_pair, all_trained)
     rows.note(
         (phases == "") & guess,
-        "No phase is logged, so these trials of trained pairs count as training. List any that were not under "
+        "No phase is logged, so these trials of trained pairs count as training. List others under "
         "`tests` in a column map",
     )
     return np.where(phases == "", guess, phases == TRAINING)
