@@ -83,7 +83,7 @@ def test_a_folder_of_other_files_is_refused(root):
         ("study: stimulus", "line 1: study: unknown study"),
         ("study: representations\nname: a/b", "line 2: name: names a folder"),
         (SMALL + "sedes: 2", "line 9: sedes: unknown key"),
-        ("study: rule plus exception\nData: nowhere.csv", "line 2: data: there is no file"),
+        ("study: rule plus exception\nTrials: nowhere.csv", "line 2: trials: there is no file"),
     ],
 )
 def test_bad_params(text, message, tmp_path):
