@@ -7,8 +7,8 @@ READY := .venv/.ready
 replicate: $(READY)  ## All 72 simulations at laptop size, into outputs/laptop
 	$(BIN)/stimeq run params/laptop.yml
 
-test: $(READY)  ## pytest, and nbval on every notebook
-	$(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadscope
+test: $(READY)  ## pytest, and nbval on every notebook. One thread each, or the two processes fight for the cores
+	OMP_NUM_THREADS=1 $(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadscope
 
 lab: $(READY)  ## JupyterLab, on the start page
 	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/00_start.ipynb
