@@ -33,7 +33,8 @@ FACTORS = {
     "negatives": ("negatives", NEGATIVES),
 }
 PRESETS = ("laptop", "paper", "smoke")
-CONTROLS = ("test_negatives", "trained_pairs", "dummy_members", "trials_per_pair", "training_trials")
+COUNTED_CONTROLS = ("trials_per_pair", "training_trials", "classes_per_set")
+CONTROLS = ("test_negatives", "trained_pairs", "dummy_members", *COUNTED_CONTROLS)
 
 _unopened = ContextVar("own_agents_unopened", default=False)
 
@@ -65,6 +66,7 @@ class Params:
     dummy_members: tuple[str, ...] | None = None
     trials_per_pair: int | None = None
     training_trials: int | None = None
+    classes_per_set: int | None = None
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
@@ -160,7 +162,7 @@ def _read(key: str, value: Any) -> Any:
         return tuple(plain("".join(map(str, pair or ""))).upper() for pair in pairs)
     if key == "dummy_members":
         return _levels("member", ascii_uppercase, value)
-    if key in (*LIMITS, "trials_per_pair", "training_trials"):
+    if key in (*LIMITS, *COUNTED_CONTROLS):
         return whole_number(value)
     if key == "seeds":
         return read_seeds(value)

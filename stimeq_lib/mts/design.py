@@ -45,6 +45,10 @@ class Design:
     Three fields make control conditions. `dummy_members` limits select-only and reject-only training to
     those members. `trials_per_pair` keeps only that many of each baseline pair's trials. `training_trials`
     makes training that long, by going through baseline again and again in a new order.
+
+    `classes_per_set` deals the classes into sets (1 to 3, 4 to 6 ...) that never meet on a trial. With sets
+    as large as `comparisons`, a sample is shown with each of its standard negatives as often as with its
+    correct comparison.
     """
 
     structure: str = "LS"
@@ -58,6 +62,7 @@ class Design:
     dummy_members: Sequence[str] | None = None
     trials_per_pair: int | None = None
     training_trials: int | None = None
+    classes_per_set: int | None = None
 
     def __post_init__(self) -> None:
         def settle(name: str, value: object) -> None:
@@ -101,6 +106,7 @@ class Design:
             f"{getattr(self, key)} {key}" for key in LIMITS if getattr(self, key) != getattr(Design, key)
         ]
         controls = {
+            f"sets of {self.classes_per_set} classes": self.set_size < self.classes,
             "biased test negatives": self.test_negatives == "biased",
             f"dummies for {' '.join(self.dummy_members or ['none'])} only": self.dummy_members is not None,
             f"{self.trials_per_pair} trials per pair": self.trials_per_pair is not None,
@@ -111,6 +117,11 @@ class Design:
     @property
     def chance(self) -> float:
         return 1 / self.comparisons
+
+    @property
+    def set_size(self) -> int:
+        """How many classes can meet on a trial."""
+        return self.classes_per_set or self.classes
 
     @property
     def member_names(self) -> tuple[str, ...]:
@@ -156,7 +167,7 @@ class Design:
         return self.negatives if test == "baseline" else self.test_negatives
 
     def n_negatives(self, negatives: str) -> int:
-        return (self.classes - 1) * (self.members if negatives == "biased" else 1)
+        return (self.set_size - 1) * (self.members if negatives == "biased" else 1)
 
     def _n_layouts(self, negatives: str) -> int:
         return math.perm(self.n_negatives(negatives), self.comparisons - 1) * self.comparisons
@@ -172,13 +183,21 @@ class Design:
         return pairs
 
     def _check_trials(self) -> None:
+        size = self.classes_per_set
+        if size is not None and not (isinstance(size, int) and size >= 2 and self.classes % size == 0):
+            sizes = ", ".join(str(n) for n in range(2, self.classes + 1) if self.classes % n == 0)
+            raise StimeqError(
+                f"{self.classes} classes cannot be dealt into sets of {size!r}. Choose classes_per_set "
+                f"from: {sizes}."
+            )
+        counted = "classes" if size is None else "classes_per_set"
         for key in ("negatives", "test_negatives"):
             negatives = getattr(self, key)
             if (available := self.n_negatives(negatives)) < self.comparisons - 1:
                 raise StimeqError(
                     f"{self.comparisons} comparisons need {self.comparisons - 1} wrong ones, but with "
-                    f"{self.classes} classes and {negatives} {key} there can be only {available}. "
-                    "Raise classes or lower comparisons."
+                    f"{self.set_size} {counted} and {negatives} {key} there can be only {available}. "
+                    f"Raise {counted} or lower comparisons."
                 )
         if (kept := self.trials_per_pair) is not None:
             least = math.lcm(self.n_negatives(self.negatives), self.comparisons)

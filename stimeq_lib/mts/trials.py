@@ -80,9 +80,15 @@ def stimuli_by_class(design: Design, test: str, pair: Pair) -> list[tuple[int, i
     as_correct = twins if relation == "reject-only" else numbers
     as_negative = twins if relation == "select-only" else numbers
     pool = as_negative if design.negatives_in(test) == "biased" else as_negative[[comparison]]
+    classes = np.arange(design.classes)
+    sets = classes // design.set_size
     return [
-        (numbers[sample, own], as_correct[comparison, own], np.delete(pool, own, axis=1).ravel())
-        for own in range(design.classes)
+        (
+            numbers[sample, own],
+            as_correct[comparison, own],
+            pool[:, (sets == sets[own]) & (classes != own)].ravel(),
+        )
+        for own in classes
     ]
 
 
