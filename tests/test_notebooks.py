@@ -92,3 +92,15 @@ def test_reference_studies_were_made_by_their_params_file(record):
 
 def test_reference_results_are_small():
     assert sum(path.stat().st_size for path in REFERENCE.rglob("*")) < 10_000_000
+
+
+def test_the_tutorial_keeps_what_was_added_to_its_protocol(tmp_path, monkeypatch):
+    (tmp_path / "notebooks").mkdir()
+    monkeypatch.chdir(tmp_path / "notebooks")
+    cells = [cell.source for cell in nbformat.read(ROOT / "notebooks/11_tutorial.ipynb", 4).cells]
+    program = "\n".join(source for source in cells if "write_text" in source)
+    exec(program, {})
+    saved = tmp_path / "outputs/tutorial/reading.yml"
+    saved.write_text(edited := saved.read_text() + "seeds: 30\n")
+    exec(program, {})
+    assert saved.read_text() == edited
