@@ -3,10 +3,12 @@
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from stimeq_lib.agents import Agent
 from stimeq_lib.files import replacing
@@ -24,13 +26,9 @@ class Checkpoints:
         self._saved_at = time.monotonic()
         seconds = {}
         for seed, agent in agents.items():
-            try:
-                with self._path(seed).open("rb") as file:
-                    state = dict(np.load(file, allow_pickle=False))
-            except (FileNotFoundError, BadZipFile, EOFError, ValueError):
-                continue  # starting again gives the same result
-            seconds[seed] = float(state.pop("seconds"))
-            agent.restore(state)
+            if "seconds" in (state := load_arrays(self._path(seed))):  # starting again gives the same result
+                seconds[seed] = float(state.pop("seconds"))
+                agent.restore(state)
         return seconds
 
     def due(self) -> bool:
@@ -49,3 +47,12 @@ class Checkpoints:
 
     def _path(self, seed: int) -> Path:
         return self.folder / f"checkpoint-{seed}.npz"
+
+
+def load_arrays(path: Path) -> dict[str, np.ndarray]:
+    """What `np.savez` wrote, or nothing if the file is missing or damaged."""
+    try:
+        with path.open("rb") as file:
+            return dict(NpzFile(file, allow_pickle=False))
+    except (OSError, BadZipFile, EOFError, ValueError, NotImplementedError, RuntimeError, TokenError):
+        return {}

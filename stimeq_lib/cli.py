@@ -1,5 +1,6 @@
 """The `stimeq` command."""
 
+import io
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -13,11 +14,16 @@ import typer
 
 from stimeq_lib import workbook
 from stimeq_lib.agents.devices import DEVICES
+from stimeq_lib.agents.divergence import DIVERGED
 from stimeq_lib.analysis.audit import audit as audit_design
 from stimeq_lib.analysis.audit import audit_trials
 from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.batch import machine
+from stimeq_lib.batch.cell_folder import FAILED_NOTEBOOK, RECORD
+from stimeq_lib.batch.outcome import training_notes
+from stimeq_lib.batch.own_files import OwnFiles
 from stimeq_lib.batch.params import Params, read_conditions, read_params
+from stimeq_lib.batch.results import RECORD as BATCH_RECORD
 from stimeq_lib.batch.results import Results
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.labs.export import FORMATS, MAX_RUN, export_design
@@ -44,6 +50,21 @@ DesignFile = Annotated[
     Path, typer.Argument(metavar="DESIGN.yml", help="A protocol, or a params file with one condition.")
 ]
 AUDIT_KEY = "Exact scores of each shortcut. `solved` is the share of trials that one passes without guessing."
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"stimeq {workbook.VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command(short_help="Simulate a batch, a protocol or a study.")
@@ -88,18 +109,7 @@ def run(
     from stimeq_lib.batch.runner import run_batch  # papermill is slow to import
 
     failures = run_batch(params, folder, jobs, device, scheduler)
-    results = Results(folder)
-    if ((claims := judge_claims(results.scores))["verdict"] != "not tested").any():
-        print(f"\nThe paper's claims ({results.label()}):")
-        for number, row in claims.iterrows():
-            print(f"  {number}  {row['verdict']:<14}  {row['claim']}")
-    print(f"\nScores:  {folder / 'scores.csv'}")
-    if "summary" not in failures:
-        print(f"Summary: {folder / 'summary.html'}")
-    if failures:
-        causes = "".join(f"\n  {name}: {reason}" for name, reason in list(failures.items())[:10])
-        print(f"\nFailed (see failed.ipynb in each folder; run again to retry):{causes}", file=sys.stderr)
-        raise typer.Exit(1)
+    _report_batch(Results(folder), failures)
 
 
 @app.command(short_help="Copy the workbook into a folder.")
@@ -195,6 +205,33 @@ def score(
     print(f"Scores:  {folder / 'scores.csv'}")
 
 
+def _report_batch(results: Results, failures: dict[str, str]) -> None:
+    folder = results.folder
+    if results.params.is_the_papers_study:
+        print(f"\nThe paper's claims ({results.label()}):")
+        for number, row in judge_claims(results.scores).iterrows():
+            print(f"  {number}  {row['verdict']:<14}  {row['claim']}")
+    for note in training_notes(results.runs, results.scores):
+        print(f"\n{fill(note, 100, break_on_hyphens=False)}")
+    print(f"\nScores:  {folder / 'scores.csv'}")
+    if "summary" not in failures:
+        print(f"Summary: {folder / 'summary.html'}")
+    if failures:
+        print(f"\n{len(failures)} failed. Run again to retry.", file=sys.stderr)
+    for name, reason in list(failures.items())[:10]:
+        files = (
+            OwnFiles(folder, BATCH_RECORD) if name == "summary" else OwnFiles(folder / "runs" / name, RECORD)
+        )
+        print(f"  {name}: {_failure(reason, files)}", file=sys.stderr)
+    if failures or (results.runs["stopped"] == DIVERGED).any():
+        raise typer.Exit(1)
+
+
+def _failure(reason: object, files: OwnFiles) -> str:
+    kept = f" See {files.folder / FAILED_NOTEBOOK}." if files.has(FAILED_NOTEBOOK) else ""
+    return f"{str(reason).rstrip('.')}.{kept}"
+
+
 def _print_audit(title: str, table: pd.DataFrame) -> None:
     print(f"\n{title}")
     numbers = table.drop(columns="verdict").rename_axis(None)
@@ -215,7 +252,7 @@ def _print_trials(
 
 def _run_study(study: StudyFile, folder: Path, dry_run: bool) -> None:
     from stimeq_lib.batch.kernel import NotebookError
-    from stimeq_lib.studies.runner import is_done, run_study
+    from stimeq_lib.studies.runner import is_done, run_study, study_files
 
     if dry_run:
         state = "is done already in" if is_done(study, folder) else "would run, as one notebook, into"
@@ -224,19 +261,23 @@ def _run_study(study: StudyFile, folder: Path, dry_run: bool) -> None:
     try:
         run_study(study, folder)
     except NotebookError as error:
-        print(f"The notebook failed: {error}. See {folder / 'failed.ipynb'}.", file=sys.stderr)
+        print(f"The notebook failed: {_failure(error, study_files(study, folder))}", file=sys.stderr)
         raise typer.Exit(1) from None
-    if (folder / "claims.csv").exists():
+    if "claims.csv" in study.params.tables:
         print("\nClaims:")
         for row in pd.read_csv(folder / "claims.csv").itertuples():
             print(f"  {row.verdict:<14}  {row.claim}")
     print(f"\nSummary: {folder / 'summary.html'}")
+    if faults := study.params.faults(folder):
+        print(*faults, sep="\n", file=sys.stderr)
+        raise typer.Exit(1)
 
 
 def _list_jobs(params: Params, folder: Path, jobs: int | None, device: str) -> None:
     from stimeq_lib.batch.estimate import estimate, in_words, wall_seconds
-    from stimeq_lib.batch.runner import local_device, pending_cells
+    from stimeq_lib.batch.runner import batch_files, local_device, pending_cells
 
+    batch_files(folder)
     cells = pending_cells(params, folder)
     print(f"{len(cells)} of {len(params.cells())} cells would run into {folder}.", flush=True)
     if not cells:
@@ -263,6 +304,9 @@ def _stopping_signals() -> list[signal.Signals]:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would write a redirect in its own code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     for stopping in _stopping_signals():
         if (
             stopping != getattr(signal, "SIGHUP", None) or signal.getsignal(stopping) != signal.SIG_IGN

@@ -1,17 +1,21 @@
-"""Write a file so that it is either whole or untouched."""
+"""Write files so that each is either whole or untouched."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+DRAFT = ".stimeq-unfinished"
+CLUTTER = (".", "thumbs.db", "desktop.ini", "icon\r", "__macosx")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` once it is complete and on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
+    draft = path.with_name(f".stimeq-{path.name}.draft")
     try:
         with draft.open("wb") as file:
             yield file
@@ -22,10 +26,22 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def replace_files(contents: Mapping[Path, bytes]) -> None:
-    """Write every file in full before the first is replaced, then replace them in order."""
-    with ExitStack() as stack:
-        for path, content in reversed(list(contents.items())):
-            file = stack.enter_context(replacing(path))
-            file.write(content)
-            file.flush()
+@contextmanager
+def drafting(folder: Path) -> Iterator[Path]:
+    """An empty, hidden folder inside `folder`, in which to finish files before any is moved into place."""
+    draft = empty_draft(folder)
+    try:
+        yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def empty_draft(folder: Path) -> Path:
+    shutil.rmtree(draft := folder / DRAFT, ignore_errors=True)
+    draft.mkdir(parents=True)
+    return draft
+
+
+def visible(folder: Path) -> list[Path]:
+    """What a folder holds, other than hidden files and those that file browsers leave behind."""
+    return sorted(path for path in folder.glob("*") if not path.name.lower().startswith(CLUTTER))

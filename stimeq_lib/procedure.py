@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from stimeq_lib.agents import Agent, AgentSettings, GivenAgent, Lesson, agent_class, agent_key
+from stimeq_lib.agents.agent import INVALID
+from stimeq_lib.agents.divergence import watched
 from stimeq_lib.analysis.protocol_results import PHASES, ProtocolResults, score_protocol
 from stimeq_lib.analysis.scores import reaches
 from stimeq_lib.errors import StimeqError
@@ -35,7 +37,7 @@ def run_protocol(
     seeds = seed_list(seeds)
     check_length(protocol, len(settings) * len(seeds))
 
-    procedure, tables = Procedure(protocol), []
+    procedure, tables, diverged = Procedure(protocol), [], []
     for agent, each in settings.items():
         size = Learner(protocol, agent_class(agent), each, seeds[0]).agent.stack_size()
         for start in range(0, len(seeds), size):
@@ -43,11 +45,12 @@ def run_protocol(
                 Learner(protocol, agent_class(agent), each, seed) for seed in seeds[start : start + size]
             ]
             procedure.give(stack)
+            diverged += [(agent, learner.seed) for learner in stack if learner.diverged]
             names = pd.Categorical([agent], list(settings))
             tables.append((table := procedure.responses(stack)).assign(agent=names.repeat(len(table))))
     responses = pd.concat(tables, ignore_index=True)
     responses.insert(0, "agent", responses.pop("agent"))
-    return score_protocol(protocol, settings, responses)
+    return score_protocol(protocol, settings, responses, diverged)
 
 
 def check_length(protocol: Protocol, n_learners: int) -> None:
@@ -70,6 +73,7 @@ class Learner:
         self._makings = (settings, n_stimuli, design.comparisons, int(self.rng.integers(2**63)))
         self.agent = kind(*self._makings)
         self.ids = self.rng.permutation(n_stimuli)
+        self.diverged = False
         self.record: list[tuple[tuple[int, int, int], Dealt, np.ndarray]] = []  # by (phase, stage, block)
 
     def untrained_twin(self) -> Agent:
@@ -86,12 +90,14 @@ class Procedure:
         stages = self.protocol.stages
         tests = [[dealer.deal(learner.rng) for dealer in self.dealers[len(stages) :]] for learner in learners]
         going_on = list(learners)
-        for number, stage in enumerate(stages):
-            failed = set(self._train(going_on, number, stage))
-            going_on = [learner for learner in going_on if stage.fixed or learner not in failed]
-        for learner, blocks in zip(learners, tests, strict=True):
+        with watched([learner.agent for learner in learners]) as diverged:
+            for number, stage in enumerate(stages):
+                failed = set(self._train(going_on, number, stage))
+                going_on = [learner for learner in going_on if stage.fixed or learner not in failed]
+        for learner, blocks, overflowed in zip(learners, tests, diverged, strict=True):
+            learner.diverged = overflowed
             self._test(learner, learner.untrained_twin(), UNTRAINED, blocks)
-            self._test(learner, learner.agent, TEST, blocks)
+            self._test(learner, None if learner.diverged else learner.agent, TEST, blocks)
 
     def responses(self, learners: Sequence[Learner]) -> pd.DataFrame:
         """Every trial of these learners, in the order of `PHASES` and then as given."""
@@ -133,9 +139,11 @@ class Procedure:
             learners = staying
         return learners
 
-    def _test(self, learner: Learner, agent: Agent, phase: int, blocks: list[Dealt]) -> None:
+    def _test(self, learner: Learner, agent: Agent | None, phase: int, blocks: list[Dealt]) -> None:
         shown = learner.ids[np.concatenate([block.shown for block in blocks])]
-        choices = agent.checked_positions(agent.sit_test(shown), len(shown))
+        choices = np.full(len(shown), INVALID)
+        if agent is not None:
+            choices = agent.checked_positions(agent.sit_test(shown), len(shown))
         parts = np.split(choices, np.cumsum([len(block.shown) for block in blocks[:-1]], dtype=int))
         for number, (block, part) in enumerate(zip(blocks, parts, strict=True), len(self.protocol.stages)):
             learner.record.append(((phase, number, 1), block, part))

@@ -3,7 +3,7 @@
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from numbers import Integral
@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 
 from stimeq_lib.agents import Agent, AgentSettings, GivenAgent, Lesson, Training, agent_class, agent_key
-from stimeq_lib.agents.agent import Report
+from stimeq_lib.agents.agent import INVALID, Report
 from stimeq_lib.agents.devices import resolve_device
-from stimeq_lib.analysis.scores import score_pairs, score_tests
+from stimeq_lib.agents.divergence import DIVERGED, watched
+from stimeq_lib.analysis.scores import score_pairs, score_tests, voided
 from stimeq_lib.checkpoints import Checkpoints
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import Design
@@ -42,15 +43,25 @@ class Run:
     trials: pd.DataFrame = field(repr=False)
     choices: np.ndarray = field(repr=False)  # the position chosen on each trial
 
+    @property
+    def diverged(self) -> bool:
+        """Whether the agent's numbers overflowed. It was then not tested, and has no responses or scores."""
+        return self.training.stopped == DIVERGED
+
     @cached_property
     def responses(self) -> pd.DataFrame:
         """Every trial, with the response to it."""
-        return record_responses(self.trials, {self.seed: self.choices})
+        return self._recorded.iloc[:0] if self.diverged else self._recorded
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """Counts per member pair."""
-        return score_pairs(self.responses).assign(**self.design.condition, agent=self.agent)
+        pairs = voided(score_pairs(self._recorded), self.diverged)
+        return pairs.assign(**self.design.condition, agent=self.agent)
+
+    @cached_property
+    def _recorded(self) -> pd.DataFrame:
+        return record_responses(self.trials, {self.seed: self.choices})
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -175,6 +186,14 @@ class Cohort:
         lesson = Lesson(trials.take(taught, axis=0), self.answers.take(order.take(taught)))
         return Subject(agent, lesson, trials, order, ids)
 
+    def train(self, subject: Subject, lesson: Lesson) -> None:
+        """For a study that trains its agents one by one. It cannot go on with one that has diverged."""
+        with watched([subject.agent]) as diverged:
+            if len(lesson.trials):
+                subject.agent.train(lesson)
+        if any(diverged):
+            raise StimeqError(f"{self.name} diverged on {self.design.label}. Lower its learning rate.")
+
     def test(self, subject: Subject) -> np.ndarray:
         """The position chosen on every trial, baseline included, in the order of `trials`."""
         agent, choices = subject.agent, np.empty(len(subject.order), dtype=np.int8)
@@ -185,7 +204,7 @@ class Cohort:
         began = time.perf_counter()
         subjects = [self.enrol(seed) for seed in seeds]
         agents = {seed: subject.agent for seed, subject in zip(seeds, subjects, strict=True)}
-        earlier = checkpoints.restore(agents) if checkpoints else {}
+        earlier: dict[int, float] = {}
 
         def seconds() -> dict[int, float]:
             share = (time.perf_counter() - began) / len(seeds)
@@ -198,9 +217,17 @@ class Cohort:
 
         lessons = [subject.lesson for subject in subjects]
         trainings = [Training("was not trained")] * len(seeds)
-        if self.design.training_trials != 0:
-            trainings = self.kind.train_together(list(agents.values()), lessons, after_round)
-        choices = [self.test(subject) for subject in subjects]
+        with watched(list(agents.values())) as diverged:
+            earlier |= checkpoints.restore(agents) if checkpoints else {}
+            if self.design.training_trials != 0:
+                trainings = self.kind.train_together(list(agents.values()), lessons, after_round)
+        choices = []
+        for i, subject in enumerate(subjects):
+            if diverged[i] or not np.isfinite(trainings[i].losses[-1:]).all():
+                trainings[i] = replace(trainings[i], stopped=DIVERGED)
+                choices.append(np.full(len(self.trials), INVALID, np.int8))
+            else:
+                choices.append(self.test(subject))
         for (seed, took), training, chosen in zip(seconds().items(), trainings, choices, strict=True):
             yield Run(
                 self.design, self.name, self.settings, seed, self.device, took, training, self.trials, chosen

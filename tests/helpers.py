@@ -7,9 +7,11 @@ from pathlib import Path
 import psutil
 from hypothesis import assume
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 import stimeq_lib as sq
 from stimeq_lib.batch.results import collate
+from stimeq_lib.cli import app
 from stimeq_lib.mts.design import NEGATIVES, RELATIONS, STRUCTURES
 
 ROOT = Path(__file__).parents[1]
@@ -90,3 +92,18 @@ def protocol_from(text, folder):
 def preset_protocol(name):
     (path,) = ROOT.glob(f"params/designs/{name}*.yml")
     return sq.read_protocol(path)
+
+
+def in_process(*arguments):
+    """The command, without a new Python. Bad input is raised as `StimeqError`."""
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def contents(folder):
+    """Every file that is not hidden."""
+    files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {
+        path.as_posix(): (folder / path).read_bytes()
+        for path in files
+        if not any(part.startswith(".") for part in path.parts)
+    }

@@ -53,10 +53,13 @@ class AgentSettings(Settings):
         """The label for figures and tables: reduced, or full size with any departures spelt out."""
         changed, fields = self.changes(), type(self).model_fields
         if any(getattr(self, name) < fields[name].default for name in self.size_settings):
-            methods = [f"{name} = {value}" for name, value in changed.items() if isinstance(value, str)]
-            return " and ".join(["reduced", *methods]).replace(" and ", " with ", 1)
+            return " and ".join(["reduced", *self.methods_changed()]).replace(" and ", " with ", 1)
         departures = ", ".join(f"{name} = {value}" for name, value in changed.items())
         return f"{self.full_size} except {departures}" if departures else self.full_size
+
+    def methods_changed(self) -> list[str]:
+        """The changes that choose another method, and not another amount."""
+        return [f"{name} = {value}" for name, value in self.changes().items() if isinstance(value, str)]
 
     def table(self) -> pd.DataFrame:
         """The settings of a user's own agent need declare no source."""
@@ -108,6 +111,10 @@ class Agent(ABC):
     def sit_test(self, trials: np.ndarray) -> np.ndarray:
         """Respond to a protocol's test trials in order. Only a model in which testing does so may change."""
         return self.respond(trials)
+
+    def has_diverged(self, suspected: bool) -> bool:
+        """Whether training has overflowed. It is `suspected` if NaN has appeared in its attributes."""
+        return suspected
 
     def representations(self) -> dict[str, np.ndarray]:
         """A vector per stimulus id, for each role that the agent represents: sample, comparison or either."""

@@ -58,6 +58,10 @@ class Contrastive(StackedAgent):
     def respond(self, trials: np.ndarray) -> np.ndarray:
         return (self.memory @ self.memory.T)[trials[:, :1], trials[:, 1:]].argmax(axis=1)
 
+    def has_diverged(self, suspected: bool) -> bool:
+        """The dot products overflow before the vectors do."""
+        return not np.isfinite(self.memory @ self.memory.T).all()
+
     def representations(self) -> dict[str, np.ndarray]:
         return {"either": self.memory.copy()}
 

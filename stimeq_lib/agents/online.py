@@ -11,6 +11,7 @@ from stimeq_lib.agents.agent import Agent, Lesson, Report, Training
 CURVE_POINTS = 40
 STACK_NUMBERS = 250_000  # in the memories of one stack, so that they stay in cache
 TRIALS_AT_ONCE = 500
+ONE_PASS = "went through its trials once"
 PRACTICE, RESPONSES = range(2)  # what a generator is for
 
 
@@ -168,4 +169,4 @@ def _account(choices: np.ndarray, lesson: Lesson) -> Training:
     starts = np.arange(0, len(choices), -(-len(choices) // CURVE_POINTS))
     ends = np.append(starts[1:], len(choices))
     errors = np.add.reduceat(choices != lesson.reinforced, starts, dtype=float)
-    return Training("went through its trials once", ends, errors / (ends - starts))
+    return Training(ONE_PASS, ends, errors / (ends - starts))

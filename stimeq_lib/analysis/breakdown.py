@@ -51,7 +51,8 @@ def break_down(
     described = describe_pairs(design)
     pairs = pairs.merge(pd.DataFrame([design.condition]))
     scores = score_tests(pairs)
-    if scores.empty or (scores["n_trials"] != scores["test"].map(design.trial_counts)).any():
+    tested = scores[scores["n_trials"] > 0]  # not those that diverged
+    if scores.empty or (tested["n_trials"] != tested["test"].map(design.trial_counts)).any():
         raise StimeqError(
             f"these results are not of {design.label} at its sizes. Take the design from their params."
         )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from stimeq_lib.agents import AgentSettings, agent_class
 from stimeq_lib.analysis.breakdown import DERIVED_RELATIONS, describe_pairs
-from stimeq_lib.analysis.scores import COUNTS, PAIR, count_responses, reaches
+from stimeq_lib.analysis.scores import COUNTS, PAIR, count_responses, reaches, voided
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.spelling import choose
 
@@ -30,6 +30,11 @@ class ProtocolResults:
     stages: pd.DataFrame = field(repr=False)
     pairs: pd.DataFrame = field(repr=False)
     responses: pd.DataFrame | None = field(default=None, repr=False)
+
+    @property
+    def diverged(self) -> pd.DataFrame:
+        """The learners whose numbers overflowed. They have no stages and no scores after training."""
+        return diverged_learners(self.pairs)
 
     def scores(self, by: str | Sequence[str] = "derived", phase: str = "test") -> pd.DataFrame:
         """Each learner's accuracy, after training or `untrained`.
@@ -56,6 +61,10 @@ class ProtocolResults:
         return with_derivation(self.pairs, self.protocol).astype(types)
 
 
+def diverged_learners(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs.loc[pairs["n_trials"] == 0, LEARNER].drop_duplicates()
+
+
 def with_derivation(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     """A table of a protocol's pairs or trials, with the `derived` and `nodes` of `describe_pairs`."""
     described = describe_pairs(protocol.design)[[*PAIR, "derived", "nodes"]]
@@ -66,11 +75,18 @@ def with_derivation(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
 
 
 def score_protocol(
-    protocol: Protocol, agents: Mapping[str, AgentSettings], responses: pd.DataFrame
+    protocol: Protocol,
+    agents: Mapping[str, AgentSettings],
+    responses: pd.DataFrame,
+    diverged: Sequence[tuple[str, int]] = (),
 ) -> ProtocolResults:
-    training = responses["phase"] == "training"
-    stages = _score_stages(protocol, responses[training])
-    pairs = count_responses(responses[~training], [*LEARNER, "phase", "stage", *PAIR])
+    def void(table: pd.DataFrame) -> pd.Series:
+        return (table["phase"] != "untrained") & pd.MultiIndex.from_frame(table[LEARNER]).isin(diverged)
+
+    pairs = count_responses(responses[responses["phase"] != "training"], [*LEARNER, "phase", "stage", *PAIR])
+    if diverged:
+        pairs, responses = voided(pairs, void(pairs)), responses[~void(responses)].reset_index(drop=True)
+    stages = _score_stages(protocol, responses[responses["phase"] == "training"])
     pairs = pairs.astype(dict.fromkeys(["agent", "phase", "stage", *PAIR], str))
 
     finished = stages[stages["mastered"] & (stages["stage"] == protocol.stages[-1].name)]
@@ -86,7 +102,7 @@ def _score_stages(protocol: Protocol, training: pd.DataFrame) -> pd.DataFrame:
     """Trials to criterion include the block that meets it, and are missing where none does."""
     blocks = count_responses(training, [*LEARNER, "stage", "block"]).astype({"agent": str, "stage": str})
     blocks["accuracy"] = blocks["n_correct"] / blocks["n_trials"]
-    criteria = blocks["stage"].map({stage.name: stage.mastery for stage in protocol.stages})
+    criteria = blocks["stage"].map({stage.name: stage.mastery for stage in protocol.stages}).astype(float)
     blocks["met_at"] = (blocks["block"] * blocks["n_trials"]).where(reaches(blocks["accuracy"], criteria))
     return stage_table(blocks, [*LEARNER, "stage"])
 

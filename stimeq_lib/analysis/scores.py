@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from stimeq_lib.mts.design import CONDITION, TESTS
@@ -40,6 +41,11 @@ def count_responses(responses: pd.DataFrame, columns: list[str]) -> pd.DataFrame
     outcomes = pd.DataFrame({"correct": responses["is_correct"], "invalid": responses["response"].isna()})
     groups = outcomes.groupby(by, observed=True, sort=False)
     return groups.sum().set_axis(COUNTS[1:], axis=1).assign(n_trials=groups.size())[COUNTS].reset_index()
+
+
+def voided(pairs: pd.DataFrame, diverged: Any) -> pd.DataFrame:
+    """A run that diverged keeps its rows, with no trials in them: it has no accuracy, and is in no mean."""
+    return pairs.assign(**{count: pairs[count] * ~np.asarray(diverged) for count in COUNTS})
 
 
 def score_tests(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -22,12 +22,13 @@ def seed_spread(scores: pd.DataFrame, by: Sequence[str] = SCORE, measure: str = 
     """The mean over seeds with its 95% t interval (`low`, `high`), and the share of learners who pass.
 
     Rows that `by` does not tell apart are first averaged within each seed. A run that missed baseline
-    mastery is in no test mean, but does count as a learner who did not pass.
+    mastery is in no test mean, but does count as a learner who did not pass. One that diverged counts nowhere.
     """
     kept = per_seed(scores, by, measure)
-    learners = scores.groupby(list(by), observed=True, sort=False)["seed"].nunique().rename("learners")
+    scored = scores.assign(learners=scores["seed"].where(scores[measure].notna()))
+    learners = scored.groupby(list(by), observed=True, sort=False)["learners"].nunique()
     groups = kept.groupby(list(by), observed=True)[measure]
-    table = learners.to_frame().join(groups.agg(seeds="size", mean="mean", sd="std"))
+    table = learners.to_frame().join(groups.agg(seeds="count", mean="mean", sd="std"))
     table["seeds"] = table["seeds"].fillna(0).astype(int)
     margin = t_margin(table["sd"], table["seeds"])
     table["low"], table["high"] = (table["mean"] - margin).clip(0, 1), (table["mean"] + margin).clip(0, 1)

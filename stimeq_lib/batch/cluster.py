@@ -2,7 +2,7 @@
 
 import os
 import threading
-import uuid
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -17,9 +17,7 @@ from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.cell_folder import FAILED_NOTEBOOK, NOTEBOOK, RECORD, TABLES, CellFolder
 from stimeq_lib.batch.kernel import NotebookError
 from stimeq_lib.batch.kernel_pool import KernelPool
-from stimeq_lib.batch.outcome import cell_lock
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.files import replace_files
 
 try:
     import distributed
@@ -27,7 +25,8 @@ except ImportError:
     raise StimeqError('--scheduler needs Dask. Install it with: pip install "dask[distributed]"') from None
 
 CONNECT_SECONDS = 10
-FILES = (*TABLES, RECORD, NOTEBOOK, FAILED_NOTEBOOK)  # in the order that they are safe to write in
+WATCH_SECONDS = 3
+FILES = (*TABLES, RECORD, NOTEBOOK, FAILED_NOTEBOOK)
 Files = dict[str, bytes]
 
 
@@ -42,7 +41,7 @@ class Cluster:
                 f"no Dask scheduler answers at {address}. Start one with `dask scheduler`, and give the "
                 "address that it prints."
             ) from None
-        self.results, self.device, self.batch = results, device, uuid.uuid4().hex
+        self.results, self.device, self.batch = results, device, self.client.id
         self._tasks: list[Any] = []
         self._saving = ThreadPoolExecutor(1)
         if not self.client.nthreads():
@@ -52,7 +51,7 @@ class Cluster:
 
     def submit(self, cell: Cell) -> Future[None]:
         store = CellFolder(self.results, cell)
-        with cell_lock(store):
+        with store.lock():
             store.consolidate()
         on_gpu = self.has_gpus and agent_class(cell.agent).uses_device and self.device in ("auto", "cuda")
         # A GPU that no worker declares is left alone unless it is asked for by name.
@@ -85,7 +84,7 @@ class Cluster:
     def _save(self, task: Any, store: CellFolder, saved: Future[None]) -> None:
         try:
             files, failure = task.result()
-            with cell_lock(store):
+            with store.lock():
                 _write(store, files)
             if failure:
                 raise NotebookError(failure)
@@ -96,19 +95,21 @@ class Cluster:
 
 
 def _read(store: CellFolder) -> Files:
-    return {name: (store.path / name).read_bytes() for name in FILES if (store.path / name).exists()}
+    whole = set(store.files.names()) - set(store.files.damaged())
+    return {name: (store.path / name).read_bytes() for name in FILES if name in whole}
 
 
 def _write(store: CellFolder, files: Files) -> None:
-    for name in (NOTEBOOK, FAILED_NOTEBOOK):
-        (store.path / name).unlink(missing_ok=True)
-    replace_files({store.path / name: files[name] for name in FILES if name in files})
+    store.files.remove([NOTEBOOK, FAILED_NOTEBOOK])
+    taken = store.files.taken([FAILED_NOTEBOOK])
+    store.files.write({name: content for name, content in files.items() if name not in taken})
 
 
 # What follows runs on the workers. They keep a pool of warm kernels per batch and GPU.
 
 _pools: dict[tuple[str, str | None], KernelPool] = {}
 _gpus_in_use: set[str] = set()
+_watched: set[str] = set()
 _lock = threading.Lock()
 
 
@@ -120,6 +121,7 @@ def _run_on_worker(
         raise StimeqError(
             f"a worker has stimeq {workbook.VERSION}, not {version}. Install the same everywhere."
         )
+    _watch(batch)
     with TemporaryDirectory(ignore_cleanup_errors=True) as results, _pool(batch, on_gpu) as pool:
         store, failure = CellFolder(Path(results), cell), None
         _write(store, {name: content for name, content in files.items() if name in (*TABLES, RECORD)})
@@ -129,6 +131,26 @@ def _run_on_worker(
             failure = str(error)
             store.consolidate()
         return _read(store), failure
+
+
+def _watch(batch: str) -> None:
+    """End a batch's kernels once its sender has left the scheduler. One that is killed cannot say so."""
+    with _lock:
+        if batch in _watched:
+            return
+        _watched.add(batch)
+    client = distributed.get_client()
+
+    def watch() -> None:
+        try:
+            while True:
+                time.sleep(WATCH_SECONDS)
+                if not client.run_on_scheduler(lambda dask_scheduler: batch in dask_scheduler.clients):
+                    return
+        finally:  # also if the scheduler itself has gone
+            _close_pools(batch)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from stimeq_lib.errors import StimeqError
 
-LOCK = ".lock"
+LOCK = ".stimeq.lock"
 
 
 @contextmanager

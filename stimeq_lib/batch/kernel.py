@@ -16,14 +16,14 @@ from typing import Any
 
 import nbformat
 import papermill
+import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
-from nbclient.exceptions import DeadKernelError
-
-from stimeq_lib.files import replace_files
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 START_ATTEMPTS = 3  # kernels that start together now and then pick the same port
 START_SECONDS = 120
+OUTPUT_SECONDS = 600  # for a cell's output to follow its end. nbclient's 4 are too few on a busy machine
 
 WIPE = """\
 import os, sys
@@ -65,31 +65,49 @@ class Kernel:
         self._manager: _Manager | None = None
         self._killed = False
 
-    def execute(self, template: Path, parameters: dict[str, Any], output: Path, on_failure: Path) -> None:
-        """Run a template in the folder of `output`. The executed notebook goes to one path or the other."""
+    def execute(
+        self,
+        template: Path,
+        parameters: dict[str, Any],
+        output: Path,
+        on_failure: Path,
+        folder: Path | None = None,
+    ) -> None:
+        """Run a template in `folder`, or beside `output`. What was executed goes to one path or the other."""
         with TemporaryDirectory() as scratch:
             draft, destination = Path(scratch, "executed.ipynb"), on_failure
             try:
-                self._papermill(template, parameters, draft, output.parent.resolve())
+                self._papermill(template, parameters, draft, (folder or output.parent).resolve())
                 destination = output
             except papermill.PapermillExecutionError as error:
                 raise NotebookError(f"{error.ename}: {error.evalue}") from None
-            except RuntimeError as error:  # nbclient's word for a kernel that died, or never answered
+            except (RuntimeError, CellTimeoutError) as error:  # a kernel that died, or never answered
                 cause = "died, perhaps for lack of memory" if self._has_died() else f"failed: {error}"
                 raise NotebookError(f"its kernel {cause}") from None
             finally:
                 if draft.exists() and draft.stat().st_size and not self._killed:
-                    replace_files({destination: _without_paths(draft)})
-        on_failure.unlink(missing_ok=True)
+                    destination.write_bytes(_without_paths(draft))
+
+    def cpu_seconds(self) -> float:
+        """The processor time that it and its own processes have used."""
+        with suppress(psutil.Error):
+            if process := self._process():
+                kernel = psutil.Process(process.pid)
+                return sum(sum(each.cpu_times()[:4]) for each in (kernel, *kernel.children(recursive=True)))
+        return 0
 
     def kill(self) -> None:
         self._killed = True
-        if (manager := self._manager) and (process := getattr(manager.provisioner, "process", None)):
+        if process := self._process():
             process.kill()
 
     def close(self) -> None:
         self.kill()
         self._stop()
+
+    def _process(self) -> Any:
+        manager = self._manager
+        return manager and getattr(manager.provisioner, "process", None)
 
     def _has_died(self) -> bool:
         return self._manager is None or not self._manager.is_alive()
@@ -109,6 +127,7 @@ class Kernel:
                 autosave_cell_every=0,
                 store_widget_state=False,
                 record_timing=False,
+                iopub_timeout=OUTPUT_SECONDS,
             )
         finally:
             while manager.lent:

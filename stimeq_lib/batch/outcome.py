@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
-from filelock import FileLock
 
 from stimeq_lib.agents import AgentSettings, GivenAgent, agent_key
 from stimeq_lib.agents.agent import Report
+from stimeq_lib.agents.divergence import DIVERGED
+from stimeq_lib.agents.online import ONE_PASS
 from stimeq_lib.analysis.scores import score_tests
 from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.cell_folder import CellFolder
-from stimeq_lib.checkpoints import Checkpoints
 from stimeq_lib.mts.design import Design
 from stimeq_lib.simulation import GivenSettings, agent_settings, seed_list, simulate_seeds
 
@@ -36,7 +37,8 @@ class Outcome:
 
     @property
     def label(self) -> str:
-        return size_label(self.cell.settings.size, len(self.cell.seeds), self.cell.design)
+        label = size_label(self.cell.settings.size, len(self.cell.seeds), self.cell.design)
+        return label + diverged_label((self.runs["stopped"] == DIVERGED).sum())
 
 
 def size_label(size: str, n_seeds: int, design: Design) -> str:
@@ -46,6 +48,30 @@ def size_label(size: str, n_seeds: int, design: Design) -> str:
 
 def seeds_label(n_seeds: int) -> str:
     return f"{n_seeds:,} seed{'' if n_seeds == 1 else 's'}"
+
+
+def diverged_label(n_runs: int) -> str:
+    return f"; {_runs(n_runs)} diverged" if n_runs else ""
+
+
+def divergence_notes(agents: pd.Series) -> list[str]:
+    """A sentence on each agent that diverged, from the agent of each run that did."""
+    return [
+        f"{agent} diverged in {_runs(n)}: its numbers overflowed, so those have no scores. "
+        "Lower its learning rate, or undo other changes to its settings."
+        for agent, n in agents.value_counts(sort=False).items()
+    ]
+
+
+def training_notes(runs: pd.DataFrame, scores: pd.DataFrame) -> list[str]:
+    """What to do about runs that diverged, and about online learners that missed baseline."""
+    hurried = runs[runs["stopped"] == ONE_PASS].merge(scores.query("test == 'baseline' and not mastered"))
+    return divergence_notes(runs.loc[runs["stopped"] == DIVERGED, "agent"]) + [
+        f"{agent} missed baseline in {_runs(len(trials))}. It learns trial by "
+        f"trial, and got as few as {trials.min():,}. To give it more, set training_trials, as in "
+        f"`training_trials: {max(20_000, 2 * trials.max())}`."
+        for agent, trials in hurried.groupby("agent", sort=False)["trained_for"]
+    ]
 
 
 def agents_size(agents: Mapping[str, AgentSettings]) -> str:
@@ -78,7 +104,7 @@ def run_cell(
     with ExitStack() as stack:
         results = Path(folder or stack.enter_context(TemporaryDirectory()))
         store = CellFolder(results, cell)
-        stack.enter_context(cell_lock(store))
+        stack.enter_context(store.lock())
         if moved_to := store.claim():
             print(f"Results made under other settings were moved to {moved_to}.")
         if missing := store.missing_seeds():
@@ -91,28 +117,22 @@ def run_cell(
         return Outcome(cell, runs.set_index("seed"), pairs.assign(**cell.key), curves)
 
 
-def cell_lock(store: CellFolder) -> FileLock:
-    """Keeps a notebook run by hand and a batch from writing the same cell at once."""
-    locks = store.path.parent / ".locks"
-    locks.mkdir(parents=True, exist_ok=True)
-    return FileLock(locks / store.cell.name)
+def _runs(n: int) -> str:
+    return f"{n:,} run{'' if n == 1 else 's'}"
 
 
 def _simulate(store: CellFolder, seeds: list[int], device: str, progress: Report | None) -> None:
-    cell, checkpoints = store.cell, Checkpoints(store.unfinished)
-    store.unfinished.mkdir(exist_ok=True)
+    cell, journal = store.cell, store.journal
     reported_at = -float("inf")
 
     def report(done: float) -> None:
         nonlocal reported_at
         if time.monotonic() - reported_at > 0.5:
             reported_at = time.monotonic()
-            store.progress_file.write_text(str(done))
+            journal.report(done)
             if progress:
                 progress(done)
 
-    for run in simulate_seeds(
-        cell.design, cell.agent, seeds, cell.settings, device=device, progress=report, checkpoints=checkpoints
-    ):
-        store.add(run)
-        checkpoints.discard(run.seed)
+    options: dict[str, Any] = {"device": device, "progress": report, "checkpoints": journal.checkpoints}
+    for run in simulate_seeds(cell.design, cell.agent, seeds, cell.settings, **options):
+        journal.add(run)

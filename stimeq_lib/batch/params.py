@@ -16,12 +16,13 @@ from pydantic import ConfigDict
 from stimeq_lib import workbook
 from stimeq_lib.agents import AGENTS, AgentSettings, agent_key
 from stimeq_lib.agents.catalogue import look_for_agents_in
+from stimeq_lib.analysis.claims import AGENTS as PAPERS_AGENTS
 from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.outcome import agents_size, size_label
 from stimeq_lib.batch.protocol_file import is_protocol, read_protocol
 from stimeq_lib.batch.yaml_file import YamlFile
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.design import CUSTOM, LIMITS, NEGATIVES, RELATIONS, STRUCTURES, Design
+from stimeq_lib.mts.design import CUSTOM, LIMITS, NEGATIVES, RELATIONS, STRUCTURES, Design, conditions
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.settings import SettingError, respell_keys, under, whole_number
 from stimeq_lib.simulation import agent_settings, seed_list
@@ -102,6 +103,13 @@ class Params:
         """Size and number of seeds, for one agent or for all those that can have a size."""
         chosen = {name: settings for name, settings in self.agents.items() if agent in (None, name)}
         return size_label(agents_size(chosen), len(self.seeds), self.designs()[0])
+
+    @property
+    def is_the_papers_study(self) -> bool:
+        """Whether it has the paper's 18 conditions, four agents and methods, at any size of network."""
+        if not (set(self.designs()) == set(conditions()) and self.agents.keys() >= set(PAPERS_AGENTS)):
+            return False
+        return not any(self.agents[agent].methods_changed() for agent in PAPERS_AGENTS)
 
     def to_dict(self) -> dict[str, Any]:
         """Every key and setting spelt out, in a form that `checked` reads back."""

@@ -20,8 +20,21 @@ GROUPS = (*TESTS, "forward transitivity", "combined")
 
 
 def text(value: Any, longest: int = MAX_NAME) -> str:
-    if not isinstance(value, str) or not plain(value) or len(value) > longest:
-        raise StimeqError(f"should be text of 1 to {longest} characters, not {value!r:.60}.")
+    if value is None:
+        raise StimeqError('has an empty name. YAML reads null and ~ as empty: put them in quotes, as "null".')
+    if not isinstance(value, str):
+        raise StimeqError(
+            f"should be text, not {value!r:.60}. Put quotes round one with brackets or a colon."
+        )
+    if not plain(value):
+        raise StimeqError(
+            f"{value!r:.60} leaves no name, since spaces, hyphens and underscores are ignored in names. "
+            "Use a word, or the minus sign: −."
+        )
+    if len(value) > longest:
+        raise StimeqError(
+            f"{value!r:.60} has {len(value)} characters, past the limit of {longest}. Shorten it."
+        )
     return " ".join(value.split())
 
 
@@ -128,6 +141,8 @@ def _own_stimuli(given: Any) -> dict[str, tuple[str, ...]]:
     taken: set[str] = set()
     for member, listed in given.items():
         with under(member):
+            if not listed:
+                raise StimeqError("lists no stimuli. Give one per class, as in [dog, cat, hen].")
             words = listed if isinstance(listed, list) else re.split("[,;]", str(listed))
             stimuli[text(member)] = names = tuple(map(text, words))
             classes = len(next(iter(stimuli.values())))

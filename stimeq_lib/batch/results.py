@@ -10,17 +10,19 @@ import pandas as pd
 import pyarrow as pa
 
 from stimeq_lib import workbook
+from stimeq_lib.agents.divergence import DIVERGED
 from stimeq_lib.analysis.scores import CELL, COUNTS, PAIR, RUN, score_tests
 from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.cell_folder import CellFolder
 from stimeq_lib.batch.formats import DamagedRecordError, encode_record, read_record
-from stimeq_lib.batch.outcome import Outcome
+from stimeq_lib.batch.outcome import Outcome, diverged_label
+from stimeq_lib.batch.own_files import OwnFiles
 from stimeq_lib.batch.params import Params, own_agents_unopened
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.files import replace_files
 from stimeq_lib.mts.design import Design
 
 RECORD = "batch.json"
+TABLES = ("pairs.parquet", "scores.csv")
 SUMMARIES = ("summary.ipynb", "summary.html")
 PAIR_TYPES = dict.fromkeys([*CELL, *PAIR], str) | dict.fromkeys(["seed", *COUNTS], "int64")
 
@@ -41,14 +43,19 @@ def collate(folder: Path, params: Params, failures: Mapping[str, str]) -> None:
     table = pd.concat(pairs, ignore_index=True)[[*RUN, *PAIR, *COUNTS]]
     record = {"params": params.to_dict(), "versions": versions, "failures": dict(failures), "runs": runs}
     contents = {
-        folder / "pairs.parquet": table.to_parquet(index=False, compression="zstd"),
-        folder / RECORD: encode_record(record),
-        folder / "scores.csv": score_tests(table).to_csv(index=False, lineterminator="\n").encode(),
+        "pairs.parquet": table.to_parquet(index=False, compression="zstd"),
+        "scores.csv": score_tests(table).to_csv(index=False, lineterminator="\n").encode(),
+        RECORD: encode_record(record),
     }
-    if not all(path.exists() and path.read_bytes() == content for path, content in contents.items()):
-        for name in SUMMARIES:
-            (folder / name).unlink(missing_ok=True)
-        replace_files(contents)
+    files = OwnFiles(folder, RECORD)
+    if not files.has(*contents) or any((folder / name).read_bytes() != new for name, new in contents.items()):
+        remove_summary(files)
+        files.write(contents)
+
+
+def remove_summary(files: OwnFiles) -> None:
+    """Remove its notebook, its page and its figures."""
+    files.remove(set(files.names()) - {RECORD, *TABLES})
 
 
 class Results:
@@ -66,10 +73,9 @@ class Results:
                 f"{self.folder} holds no results: it has no {Path(error.filename or RECORD).name}. "
                 "Choose a folder that `stimeq run` wrote, such as outputs/laptop."
             ) from None
-        except (KeyError, pa.ArrowInvalid):
-            raise DamagedRecordError(
-                f"{self.folder} is damaged. Run its batch again to rebuild it."
-            ) from None
+        except (KeyError, pa.ArrowInvalid) as error:
+            file = self.folder / (RECORD if isinstance(error, KeyError) else "pairs.parquet")
+            raise DamagedRecordError(f"{file} is damaged. Run its batch again to rebuild it.") from None
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -109,7 +115,8 @@ class Results:
 
     def label(self, agent: str | None = None) -> str:
         """Size and number of seeds, for one agent or for all."""
-        return self.params.label(agent)
+        diverged = self.runs.loc[self.runs["stopped"] == DIVERGED, "agent"]
+        return self.params.label(agent) + diverged_label(sum(agent in (None, each) for each in diverged))
 
 
 def paper_size_results() -> list[Results]:

@@ -13,17 +13,17 @@ from stimeq_lib.agents import agent_class
 from stimeq_lib.agents.devices import resolve_device
 from stimeq_lib.batch import machine
 from stimeq_lib.batch.cell import Cell
-from stimeq_lib.batch.cell_folder import CellFolder
+from stimeq_lib.batch.cell_folder import FAILED_NOTEBOOK, CellFolder
 from stimeq_lib.batch.estimate import effort
 from stimeq_lib.batch.folders import sole_use_of
 from stimeq_lib.batch.html_page import html_page
 from stimeq_lib.batch.kernel import NotebookError
 from stimeq_lib.batch.kernel_pool import KernelPool
-from stimeq_lib.batch.outcome import cell_lock
+from stimeq_lib.batch.own_files import OwnFiles
 from stimeq_lib.batch.params import Params
-from stimeq_lib.batch.results import SUMMARIES, collate
+from stimeq_lib.batch.results import RECORD, SUMMARIES, TABLES, collate, remove_summary
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.files import replace_files
+from stimeq_lib.files import drafting
 
 Submit = Callable[[Cell], Future[None]]
 BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed} elapsed, {remaining} left"
@@ -34,9 +34,9 @@ def run_batch(
 ) -> dict[str, str]:
     """Bring a results folder up to date, and return why each notebook that failed did so."""
     with ExitStack() as stack:
-        _refuse_other_results(folder)
+        files = batch_files(folder)
         stack.enter_context(sole_use_of(folder))
-        (folder / "runs").mkdir(exist_ok=True)
+        report_damage(files)
         pending = pending_cells(params, folder)
         print(f"{len(params.cells()) - len(pending)} of {len(params.cells())} cells are done already.")
         if scheduler is None:
@@ -55,17 +55,30 @@ def run_batch(
             _claim(pending, folder)
             gathering.callback(_gather, params, folder, pending, failures)  # also when interrupted
             _run_cells(pending, folder, submit, failures)
-        if not all((folder / name).exists() for name in SUMMARIES):
+        if not files.has(*SUMMARIES) or files.damaged():
             print("Writing the summary.")
             try:
-                with notebook_threads(pool, 1) as thread:
-                    thread.submit(pool.run_summary, folder).result()
+                _write_summary(pool, files, params.name)
             except NotebookError as error:
-                return failures | {"summary": str(error)}
-            replace_files(
-                {folder / "summary.html": html_page(folder / "summary.ipynb", f"stimeq: {params.name}")}
-            )
+                failures["summary"] = str(error)
         return failures
+
+
+def batch_files(folder: Path) -> OwnFiles:
+    """Our files in a folder that a batch can safely use."""
+    files = OwnFiles(folder, RECORD)
+    if not any(folder.glob("runs/*/run.json")) and (stored := set(files.names()) & set(TABLES)):
+        raise StimeqError(
+            f"{folder} holds a {max(stored)} without the runs that it came from, so it could not be rebuilt. "
+            "Choose another folder with --out."
+        )
+    files.refuse_taken([RECORD, *TABLES, *SUMMARIES])
+    return files
+
+
+def report_damage(files: OwnFiles) -> None:
+    if damaged := [name for name in files.damaged() if name != FAILED_NOTEBOOK]:
+        print(f"Missing or changed in {files.folder}, and to be made again: {', '.join(damaged)}.")
 
 
 def pending_cells(params: Params, folder: Path) -> list[Cell]:
@@ -89,6 +102,12 @@ def notebook_threads(pool: KernelPool, jobs: int) -> Iterator[ThreadPoolExecutor
             raise
 
 
+def save_report(executed: bytes, name: str, draft: Path) -> None:
+    notebook, page = (draft / file for file in SUMMARIES)
+    notebook.write_bytes(executed)
+    page.write_bytes(html_page(notebook, f"stimeq: {name}"))
+
+
 def redraw_seconds() -> float:
     return 0.2 if sys.stderr.isatty() else 30  # a log file needs few lines
 
@@ -107,21 +126,19 @@ def _cluster(scheduler: str, folder: Path, device: str) -> Iterator[Submit]:
         yield cluster.submit
 
 
-def _refuse_other_results(folder: Path) -> None:
-    ours = any(folder.glob("runs/*/run.json"))
-    for name in ("scores.csv", "pairs.parquet", *SUMMARIES):
-        if not ours and (folder / name).exists():
-            raise StimeqError(
-                f"{folder} holds a {name} without the runs that it came from, so it could not be rebuilt. "
-                "Choose another folder with --out, or move that file away."
-            )
+def _write_summary(pool: KernelPool, files: OwnFiles, name: str) -> None:
+    remove_summary(files)
+    with drafting(files.folder) as draft, notebook_threads(pool, 1) as thread:
+        save_report(thread.submit(pool.run_summary, files.folder).result(), name, draft)
+        files.take(draft)
 
 
 def _claim(cells: list[Cell], folder: Path) -> None:
     moved = 0
     for cell in cells:
         store = CellFolder(folder, cell)
-        with cell_lock(store):
+        with store.lock():
+            report_damage(store.files)
             moved += store.claim() is not None
     if moved:
         print(f"Moved {moved} cells, damaged or made under other settings, to {folder / 'superseded'}.")
@@ -142,7 +159,7 @@ def _run_cells(cells: list[Cell], folder: Path, submit: Submit, failures: dict[s
                 if error := waiting.pop(store).exception():
                     failures[store.cell.name] = reason = str(error).strip() or type(error).__name__
                     bar.write(f"{store.cell.name} failed: {reason}", file=sys.stderr)
-            left = sum(efforts[store] * (1 - store.progress()) for store in waiting)
+            left = sum(efforts[store] * (1 - store.journal.progress()) for store in waiting)
             bar.set_description_str(f"{len(cells) - len(waiting)}/{len(cells)} notebooks", refresh=False)
             bar.update(max(0, total - left - bar.n - 1e-9 * total))
 
@@ -151,6 +168,6 @@ def _gather(params: Params, folder: Path, attempted: list[Cell], failures: dict[
     """Collate, counting the seeds that ended in cells that did not."""
     for cell in attempted:
         store = CellFolder(folder, cell)
-        with cell_lock(store):
+        with store.lock():
             store.consolidate()
     collate(folder, params, dict(sorted(failures.items())))

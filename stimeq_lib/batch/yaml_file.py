@@ -79,7 +79,7 @@ class YamlFile:
         for key_node, value_node in node.value:
             key, line = self._read(key_node, keys, depth + 1), key_node.start_mark.line + 1
             if not isinstance(key, str):
-                raise self.error(list(keys), f"the key on line {line} should be a word.")
+                raise self.error(list(keys), f"the key on line {line} should be a word. Put null in quotes.")
             self._lines[tuple(map(plain, (*keys, key)))] = line
             if plain(key) in lines:
                 raise self.error([*keys, key], f"was already given on line {lines[plain(key)]}. Keep one.")

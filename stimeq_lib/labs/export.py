@@ -11,7 +11,7 @@ import pandas as pd
 from stimeq_lib.analysis.audit import audit_summary
 from stimeq_lib.analysis.history import relations_in, relations_met, with_shortcuts
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.files import replacing
+from stimeq_lib.files import drafting, replacing, visible
 from stimeq_lib.labs import pymts
 from stimeq_lib.labs.cells import changes
 from stimeq_lib.labs.designs import GivenDesign, one_design
@@ -95,11 +95,17 @@ def export_design(
     if format == "pymts":
         for stimulus in protocol.stimulus_names:
             pymts.picture(stimulus)
-    if folder and any(Path(folder).expanduser().glob("*")):
-        raise StimeqError(f"{folder} is not empty, and may hold participants' data. Choose a new folder.")
+    if folder and (others := visible(Path(folder).expanduser())):
+        raise StimeqError(
+            f"{folder} is not empty: it holds {others[0].name}, and may hold participants' data. Choose a "
+            "new folder."
+        )
     exported = Export(protocol, trial_list(protocol, participants, seed, max_run), format)
     if folder:
-        _write(exported, Path(folder).expanduser())
+        with drafting(Path(folder).expanduser()) as draft:  # so that half an export is never left
+            _write(exported, draft)
+            for path in visible(draft):
+                path.rename(draft.parent / path.name)
     return exported
 
 

@@ -1,6 +1,6 @@
 """Run a study's notebook into a results folder.
 
-The notebook runs in `unfinished/`. Only when it has ended do its files take the place of earlier ones.
+The notebook runs in a hidden draft. Only when it has ended do its files take the place of earlier ones.
 """
 
 import hashlib
@@ -16,44 +16,52 @@ from tqdm import tqdm
 from stimeq_lib.agents.catalogue import fingerprint
 from stimeq_lib.batch import machine
 from stimeq_lib.batch.cell_folder import FAILED_NOTEBOOK
-from stimeq_lib.batch.folders import LOCK, sole_use_of, unused_number
+from stimeq_lib.batch.folders import sole_use_of, unused_number
 from stimeq_lib.batch.formats import DamagedRecordError, encode_record, package_versions, read_record
-from stimeq_lib.batch.html_page import html_page
+from stimeq_lib.batch.kernel import NotebookError
 from stimeq_lib.batch.kernel_pool import KernelPool
-from stimeq_lib.batch.runner import notebook_threads, redraw_seconds
+from stimeq_lib.batch.own_files import OwnFiles, files_in
+from stimeq_lib.batch.results import SUMMARIES
+from stimeq_lib.batch.runner import notebook_threads, redraw_seconds, report_damage, save_report
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.files import DRAFT, empty_draft, visible
 from stimeq_lib.studies.params import StudyFile
 from stimeq_lib.studies.study import RECORD
 
-DRAFT = "unfinished"
+
+def study_files(study: StudyFile, folder: Path) -> OwnFiles:
+    """Our files in a folder that a study can safely use."""
+    files = OwnFiles(folder, RECORD)
+    begun = files.names() or (folder / DRAFT).exists() or _stored(folder / "unfinished")
+    if not begun and (others := visible(folder)):
+        raise StimeqError(
+            f"{folder} holds other files than a study's, such as {others[0].name}. Choose another folder "
+            "with --out."
+        )
+    files.refuse_taken([RECORD, *study.params.tables, *SUMMARIES])
+    return files
 
 
 def is_done(study: StudyFile, folder: Path) -> bool:
     """Whether the folder holds, whole, the results of these params and input files."""
-    record, definition = _stored(folder), _definition(study)
-    same = all(record.get(key) == value for key, value in definition.items())
-    return same and all((folder / name).exists() for name in record["files"])
+    files = study_files(study, folder)
+    needed = {*files.names(), *study.params.tables, *SUMMARIES} - {FAILED_NOTEBOOK}
+    return _stored(folder).items() >= _definition(study).items() and files.has(*needed)
 
 
 def run_study(study: StudyFile, folder: Path) -> None:
     """Bring a results folder up to date. If the notebook fails, `NotebookError` says why."""
-    draft = folder / DRAFT
-    foreign = any(path.name != LOCK for path in folder.glob("*"))
-    if foreign and not (folder / RECORD).exists() and not (draft / RECORD).exists():
-        raise StimeqError(f"{folder} holds other files than a study's. Choose another folder with --out.")
+    files = study_files(study, folder)
     with sole_use_of(folder):
         if is_done(study, folder):
+            files.remove([FAILED_NOTEBOOK])  # it was of other params
             print("The study is done already.")
             return
-        definition = _definition(study)
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        (draft / RECORD).write_bytes(encode_record(definition))
-        for key, path in study.inputs.items():
-            shutil.copyfile(path, draft / definition["params"][key])
-        _execute(study, definition["params"], draft, folder / FAILED_NOTEBOOK)
-        (draft / "summary.html").write_bytes(html_page(draft / "summary.ipynb", f"stimeq: {study.name}"))
-        _publish(draft, folder, definition)
+        report_damage(files)
+        definition, draft = _definition(study), folder / DRAFT
+        if not _is_finished(draft, definition):  # it is, if a file of the user's was in the way last time
+            _draft(study, definition, files)
+        _publish(draft, files)
 
 
 def _definition(study: StudyFile) -> dict[str, Any]:
@@ -67,35 +75,43 @@ def _definition(study: StudyFile) -> dict[str, Any]:
 
 def _stored(folder: Path) -> dict[str, Any]:
     try:
-        return {"files": []} | read_record(folder / RECORD)
+        return read_record(folder / RECORD)
     except (FileNotFoundError, NotADirectoryError, DamagedRecordError):
-        return {"files": []}
+        return {}
 
 
-def _execute(study: StudyFile, params: dict[str, Any], draft: Path, on_failure: Path) -> None:
+def _is_finished(draft: Path, definition: dict[str, Any]) -> bool:
+    record = _stored(draft)
+    return record.items() >= definition.items() and {*record["files"], RECORD} == set(files_in(draft))
+
+
+def _draft(study: StudyFile, definition: dict[str, Any], files: OwnFiles) -> None:
+    draft = empty_draft(files.folder)
+    for key, path in study.inputs.items():
+        shutil.copyfile(path, draft / definition["params"][key])
+    save_report(_execute(study, definition["params"], files), study.name, draft)
+    names = files_in(draft)
+    if lacking := [name for name in study.params.tables if name not in names]:
+        raise NotebookError(
+            f"it ended without {lacking[0]}. Undo any edit to templates/{study.params.template}"
+        )
+    (draft / RECORD).write_bytes(encode_record(definition | {"versions": package_versions(), "files": names}))
+
+
+def _execute(study: StudyFile, params: dict[str, Any], files: OwnFiles) -> bytes:
     pool = KernelPool(machine.thread_environment(machine.cores()))
     status = tqdm(desc=study.study, bar_format="{desc}: {elapsed} elapsed")
     with closing(pool), notebook_threads(pool, 1) as thread, status:
-        job = thread.submit(
-            pool.run_study, study.params.template, params, draft / "summary.ipynb", on_failure
-        )
+        job = thread.submit(pool.run_study, study.params.template, params, files)
         while wait([job], timeout=max(1, redraw_seconds())).not_done:
             status.refresh()
-        job.result()
+        return job.result()
 
 
-def _publish(draft: Path, folder: Path, definition: dict[str, Any]) -> None:
-    names = sorted(path.name for path in draft.iterdir() if path.name != RECORD)
-    record = definition | {"versions": package_versions(), "files": names}
-    (draft / RECORD).write_bytes(encode_record(record))
-
-    earlier = {RECORD, *names, *_stored(folder)["files"]}
-    if outdated := [path for path in folder.iterdir() if path.name in earlier]:
-        aside = unused_number(folder / "superseded")
-        aside.mkdir(parents=True)
-        for path in sorted(outdated, key=lambda path: path.name != RECORD):
-            path.rename(aside / path.name)
+def _publish(draft: Path, files: OwnFiles) -> None:
+    files.refuse_taken(files_in(draft))
+    if earlier := files.names():
+        files.move_to(aside := unused_number(files.superseded), earlier)
         print(f"Moved the earlier results to {aside}.")
-    for name in [*names, RECORD]:
-        (draft / name).rename(folder / name)
-    draft.rmdir()
+    files.take(draft)
+    shutil.rmtree(draft)

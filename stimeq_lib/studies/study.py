@@ -20,6 +20,9 @@ class StudyParams(Settings):
     template: ClassVar[str]
     """The notebook under `notebooks/templates/`. Its parameters are `params` and `folder`."""
 
+    tables: ClassVar[tuple[str, ...]] = ("claims.csv",)
+    """The files without which its notebook has not succeeded."""
+
     input_files: ClassVar[tuple[str, ...]] = ()
     """The keys that name a file of the user's. An empty value means none."""
 
@@ -32,6 +35,10 @@ class StudyParams(Settings):
     def digests(self) -> dict[str, str]:
         """The SHA-256 of anything else that decides the results, such as files read where they lie."""
         return {}
+
+    def faults(self, folder: Path) -> list[str]:
+        """What keeps the results in a folder from being whole, though the notebook ran to its end."""
+        return []
 
     def check_inputs(self) -> None:
         """Read the user's files, so that a bad one raises `StimeqError` before any kernel starts."""

@@ -8,7 +8,7 @@ import pandas as pd
 from stimeq_lib.analysis.protocol_results import ProtocolResults
 from stimeq_lib.analysis.scores import PAIR
 from stimeq_lib.analysis.spread import seed_spread
-from stimeq_lib.batch.outcome import agents_size, seeds_label
+from stimeq_lib.batch.outcome import agents_size, diverged_label, divergence_notes, seeds_label
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.views.learners import NOT_MODELLED, learners_plot
 from stimeq_lib.views.scores import box_trained_pairs, colour_key, heatmap
@@ -52,7 +52,7 @@ def stages_table(results: ProtocolResults) -> Table:
         f"Median trials to criterion, with the learners who never met it ({_label(results)}). "
         "A dash is a stage that no learner mastered or reached."
     )
-    return Table(data, caption)
+    return Table(data, " ".join([caption, *divergence_notes(results.diverged["agent"])]))
 
 
 def protocol_scores(results: ProtocolResults) -> Table:
@@ -120,4 +120,5 @@ def _short(name: str, longest: int) -> str:
 
 
 def _label(results: ProtocolResults) -> str:
-    return f"{agents_size(results.agents)}, {seeds_label(results.pairs['seed'].nunique())}"
+    seeds = seeds_label(results.pairs["seed"].nunique())
+    return f"{agents_size(results.agents)}, {seeds}{diverged_label(len(results.diverged))}"

@@ -12,7 +12,7 @@ from stimeq_lib.analysis.audit import audit
 from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
 from stimeq_lib.analysis.scores import CELL, NEAR_MASTERY, counted, level, mean_scores, pair_accuracy, reaches
-from stimeq_lib.batch.outcome import Outcome
+from stimeq_lib.batch.outcome import Outcome, training_notes
 from stimeq_lib.batch.results import Results
 from stimeq_lib.mts.design import DERIVED, TESTS, Design
 from stimeq_lib.mts.protocol import Protocol
@@ -85,7 +85,8 @@ def score_table(outcome: Outcome) -> Table:
     published = comparable_scores(outcome.cell.design).merge(pd.DataFrame([outcome.cell.key]))
     if len(published):
         data[PUBLISHED_LABEL] = published.set_index("test")["accuracy"]
-    return Table(data, f"Scores ({outcome.label}). {_mastery(scores)}")
+    runs = outcome.runs.reset_index().assign(**outcome.cell.key)
+    return Table(data, f"Scores ({outcome.label}). {_mastery(runs, scores)}")
 
 
 def pair_table(outcome: Outcome) -> Table:
@@ -104,16 +105,23 @@ def completeness(results: Results) -> Table:
     """How many runs there are, and which are missing."""
     wanted = len(results.params.cells()) * len(results.params.seeds)
     caption = f"{results.params.name} ({results.label()}): {len(results.runs):,} of {wanted:,} runs are here."
-    caption += f" {_mastery(results.scores)}" + (" Missing or failed:" if len(results.missing) else "")
+    caption += f" {_mastery(results.runs, results.scores)}" + " Missing or failed:" * bool(
+        len(results.missing)
+    )
     return Table(results.missing.set_index(CELL), caption)
 
 
 def claims_table(results: Results) -> Table:
     """The paper's seven claims, each with its verdict on these results."""
-    caption = f"Verdicts on {results.label()}."
-    if results.params.designs()[0].departures:
-        caption += " This design is not the paper's, so a verdict says only whether its pattern carries over."
-    return Table(judge_claims(results.scores), caption)
+    verdicts = judge_claims(results.scores)
+    if not results.params.is_the_papers_study:
+        caption = "This batch is not the paper's study, with its 18 conditions, four agents and methods, "
+        return Table(verdicts.iloc[:0], caption + "so it gets no verdicts on the paper's claims.")
+    caption = (
+        f"Verdicts on {results.label()}. One contrary score makes a claim not replicated. Claims 2 to 7 are "
+        "judged on means over seeds."
+    )
+    return Table(verdicts, caption)
 
 
 def comparison_table(results: Results) -> Table:
@@ -181,9 +189,9 @@ def _side_by_side(sources: Mapping[str, pd.DataFrame], cells: pd.Index, tests: l
     return pd.DataFrame(columns, dtype=float)
 
 
-def _mastery(scores: pd.DataFrame) -> str:
-    runs, mastered = mean_scores(scores)[["runs", "mastered"]].sum()
-    text = f"{mastered:,.0f} of {runs:,.0f} mastered baseline"
-    return (
-        f"{text}." if mastered == runs else f"{text}; the other {runs - mastered:,.0f} count in no test mean."
+def _mastery(runs: pd.DataFrame, scores: pd.DataFrame) -> str:
+    mastered = mean_scores(scores)["mastered"].sum()
+    others = f"; the other {len(runs) - mastered:,} count in no test mean" * bool(len(runs) - mastered)
+    return " ".join(
+        [f"{mastered:,} of {len(runs):,} mastered baseline{others}.", *training_notes(runs, scores)]
     )

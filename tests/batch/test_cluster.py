@@ -70,15 +70,16 @@ def test_scores_equal_a_local_run_even_when_a_worker_is_killed(dask, tiny_batch,
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_stopping_ends_the_workers_kernels(dask, tmp_path):
+@pytest.mark.parametrize(("stop", "status"), [("terminate", 143), ("kill", -9)])
+def test_stopping_ends_the_workers_kernels(stop, status, dask, tmp_path):
     address, workers = dask
     (tmp_path / "endless.yml").write_text(TINY.replace("'steps': 30", "'steps': 9000000"))
     batch = subprocess.Popen([*STIMEQ, "run", "endless.yml", "--scheduler", address], cwd=tmp_path)
     try:
         wait_for(lambda: any(map(training, workers)))
     finally:
-        batch.terminate()
-    assert batch.wait(timeout=60) == 143
+        getattr(batch, stop)()
+    assert batch.wait(timeout=60) == status
     wait_for(lambda: not any(map(kernels_of, workers)), seconds=30)
 
 

@@ -72,3 +72,29 @@ def test_a_notebook_that_hangs_is_ended(tmp_path, monkeypatch):
     monkeypatch.setattr(kernel_pool, "PATIENCE_MINUTES", 0.05)
     with closing(kernel_pool.KernelPool({})) as pool, pytest.raises(NotebookError, match="no progress"):
         pool.run_summary(tmp_path)
+
+
+def test_a_notebook_that_computes_is_left_to_it(tmp_path, monkeypatch):
+    template(tmp_path / "summary.ipynb", "import time\nend = time.time() + 5\nwhile time.time() < end: pass")
+    monkeypatch.setattr(workbook, "TEMPLATES", tmp_path)
+    monkeypatch.setattr(kernel_pool, "PATIENCE_MINUTES", 0.03)
+    with closing(kernel_pool.KernelPool({})) as pool:
+        assert b"while time.time()" in pool.run_summary(tmp_path)
+
+
+LATE = """\
+import time
+kernel = get_ipython().kernel
+publish = kernel._publish_status
+def late(status, *arguments, **options):
+    if status == "idle":
+        kernel._publish_status = publish
+        time.sleep(4.5)
+    publish(status, *arguments, **options)
+kernel._publish_status = late
+print("in time")
+"""
+
+
+def test_output_that_comes_late_is_waited_for(printed):
+    assert printed(LATE) == "in time"

@@ -85,7 +85,7 @@ def test_each_cell_has_its_record_and_a_notebook_worth_opening(tiny_batch):
 def test_the_summary_is_one_self_contained_page(tiny_batch):
     page = (tiny_batch / "summary.html").read_text(encoding="utf-8")
     assert "6 of 6 runs are here" in page
-    assert "not replicated" in page
+    assert "gets no verdicts" in page and "replicated" not in page
     assert {source[:10] for source in re.findall(r'src="([^"]+)', page)} == {"data:image"}
     assert "<script" not in page and "<link" not in page
     figures = {path.name for path in (tiny_batch / "figures").iterdir()}

@@ -1,6 +1,7 @@
 """A study's params file, through the command line."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import pytest
 
 import stimeq_lib as sq
 from stimeq_lib.studies.params import read_study
-from tests.helpers import ROOT, STIMEQ, alive, kernels_of, stimeq, wait_for
+from tests.helpers import ROOT, STIMEQ, alive, contents, kernels_of, stimeq, wait_for
 
 SMALL = """
 Study: Sequential_Training
@@ -27,17 +28,14 @@ def first_run(tmp_path_factory):
     root = tmp_path_factory.mktemp("study")
     (root / "mine.yml").write_text(SMALL)
     done = stimeq("run", "mine.yml", cwd=root)
-    assert (done.returncode, "replicated" in done.stdout) == (0, True)
+    assert done.returncode == 0
+    assert re.search(r"^  replicated +LS .* passes with trained samples", done.stdout, re.M)
     return root
 
 
 @pytest.fixture
 def root(first_run, tmp_path):
     return shutil.copytree(first_run, tmp_path / "it's {a} $folder")
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("[!.]*.*")}
 
 
 def test_it_runs_once_and_other_params_set_the_results_aside(root):

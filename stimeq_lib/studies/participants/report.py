@@ -18,6 +18,7 @@ class Params(StudyParams):
     """The logs are read where they lie, and known by their content."""
 
     template = "participants.ipynb"
+    tables = ("scores.csv", "responses.csv")
 
     design: str
     files: list[str]

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
+import pandas as pd
 from pydantic import ConfigDict
 
 from stimeq_lib.agents import AgentSettings
+from stimeq_lib.analysis.protocol_results import diverged_learners
+from stimeq_lib.batch.outcome import divergence_notes
 from stimeq_lib.batch.params import read_agents, read_seeds
 from stimeq_lib.batch.protocol_file import PROTOCOL_KEYS, checked_protocol, named_blocks
 from stimeq_lib.mts.protocol import Protocol
@@ -18,6 +22,7 @@ from stimeq_lib.studies.study import StudyParams
 class Params(StudyParams):
     model_config = ConfigDict(extra="allow")
     template = "protocol.ipynb"
+    tables = ("scores.csv", "stages.csv", "pairs.parquet", "stages.parquet", "runs/responses.parquet")
 
     name: str
     agents: dict[str, dict[str, Any]]
@@ -44,6 +49,9 @@ class Params(StudyParams):
     @cached_property
     def protocol(self) -> Protocol:
         return checked_protocol(self.model_dump())
+
+    def faults(self, folder: Path) -> list[str]:
+        return divergence_notes(diverged_learners(pd.read_parquet(folder / "pairs.parquet"))["agent"])
 
     def settings(self) -> dict[str, AgentSettings]:
         return read_agents(self.agents)

@@ -42,4 +42,6 @@ def open_results(folder: str | PathLike[str]) -> ProtocolResults:
             f"{folder} holds no results of a protocol. Choose a folder that `stimeq run` wrote for one."
         ) from None
     except (KeyError, pa.ArrowInvalid):
-        raise DamagedRecordError(f"{folder} is damaged. Delete it and run its protocol again.") from None
+        raise DamagedRecordError(
+            f"a table in {folder} is damaged. Run its protocol again to rebuild it."
+        ) from None

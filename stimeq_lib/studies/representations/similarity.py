@@ -19,6 +19,7 @@ MAX_STIMULI = 200
 
 class Params(ConditionsParams):
     template = "representations.ipynb"
+    tables = ("similarities.parquet", "clustering.csv")
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
@@ -76,7 +77,7 @@ def cosines(vectors: np.ndarray) -> np.ndarray:
 def _before_and_after(cohort: Cohort, seed: int) -> Iterator[pd.DataFrame]:
     subject, names = cohort.enrol(seed), real_stimuli(cohort.design).index
     before = subject.agent.representations()
-    subject.agent.train(subject.lesson)
+    cohort.train(subject, subject.lesson)
     after = subject.agent.representations()
     baseline = (cohort.test(subject) == cohort.answers)[: cohort.n_baseline].mean()
 

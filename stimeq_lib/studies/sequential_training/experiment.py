@@ -18,6 +18,7 @@ FINDINGS = {True: "passes with trained samples", False: "fails with samples that
 
 class Params(ConditionsParams):
     template = "sequential_training.ipynb"
+    tables = ("counts.parquet", "claims.csv")
 
 
 def train_sample_by_sample(params: Params) -> pd.DataFrame:
@@ -73,13 +74,13 @@ def _steps(cohort: Cohort, schedule: str, seed: int) -> Iterator[pd.DataFrame]:
     trained_at = np.zeros(cohort.n_stimuli, int)
     trained = np.unique(samples[:n])  # A1, A2 ... B1 ...
     trained_at[trained] = np.arange(1, len(trained) + 1)
-    due = trained_at[samples[subject.order[:n]]]  # the step of each of the lesson's trials
+    due = trained_at[subject.ids.argsort()[lesson.trials[:, 0]]]  # the step of each of the lesson's trials
     tests = cohort.trials[["test", "sample"]].assign(trained_at=trained_at[samples])
 
     for step in range(len(trained) + 1):
         if step:
             part = due == step if schedule == "alone" else due <= step
-            subject.agent.train(Lesson(lesson.trials[part], lesson.reinforced[part]))
+            cohort.train(subject, Lesson(lesson.trials[part], lesson.reinforced[part]))
         groups = tests.assign(correct=cohort.test(subject) == cohort.answers).groupby(
             list(tests), observed=True
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from stimeq_lib.files import replace_files
+from stimeq_lib.files import replacing
 from stimeq_lib.studies.stimulus_control.claims import judge_claims
 from stimeq_lib.studies.stimulus_control.experiments import Experiments, Group
 from stimeq_lib.studies.stimulus_control.gradient import Gradient
@@ -60,7 +60,9 @@ class Results:
             "networks.csv": self._csv(self.networks).encode(),
             "gradients.csv": self._csv(self.gradients.round(4)).encode(),
         }
-        replace_files({Path(folder, name): content for name, content in contents.items()})
+        for name, content in contents.items():
+            with replacing(Path(folder, name)) as file:
+                file.write(content)
 
     def _csv(self, table: pd.DataFrame) -> str:
         labelled = table.assign(sizes="stand-in", seeds=len(self.params.seeds))
