@@ -1,0 +1,115 @@
+"""Find the folders that stimeq wrote, and say what each holds."""
+
+from contextlib import suppress
+from os.path import expanduser
+from pathlib import Path
+
+from stimeq_lib import workbook
+from stimeq_lib.batch.formats import read_record
+from stimeq_lib.batch.results import RECORD, Results
+from stimeq_lib.errors import StimeqError
+
+DEFAULT = workbook.REFERENCE / "laptop"
+QUOTES = " \t\"'`“”‘’"  # noqa: RUF001
+BATCH, EXPORT = "a batch", "trials exported for participants"
+STUDIES = {"protocol": "a protocol's results", "participants": "participants' scores"}
+MARKS = {
+    RECORD: BATCH,
+    "study.json": "a study's results",
+    "unfinished/study.json": "an unfinished protocol, study or scoring of participants",
+    "runs/*/run.json": "a batch that is still running or was cut short",
+    "audit.csv": EXPORT,
+}
+"""What a folder holds, by the first of these files that it has."""
+
+
+def open_batch(typed: str) -> Results:
+    """The batch at a path, as a user would paste it. With no path, the reference."""
+    folder = locate(typed)
+    kind, name = kind_of(folder), short_name(folder)
+    if kind == BATCH:
+        return Results(folder)
+    if kind is None:
+        raise StimeqError(f"{name} holds no results of its own. Choose a folder from the list.")
+    if (folder / "summary.html").is_file():
+        advice = f"Its report is {name}/summary.html."
+    elif kind == EXPORT:
+        advice = "An export has no report; its audit is in audit.csv. `stimeq score` reports on the logs."
+    else:
+        advice = "It has no report (summary.html): the command that makes it writes one when it ends."
+    raise StimeqError(f"{name} holds {kind}, which the explorer cannot show. {advice}")
+
+
+def locate(typed: str) -> Path:
+    """The folder that a path means, from the notebook or from the workbook. A file means its folder."""
+    if not (text := typed.strip(QUOTES)):
+        return DEFAULT
+    for base in _bases():
+        if (path := base / expanduser(text)).exists():  # noqa: PTH111, as Path raises at an unknown ~name
+            return (path if path.is_dir() else path.parent).resolve()
+    raise StimeqError(f"{text} holds no results: there is no such folder. Choose one from the list.")
+
+
+def kind_of(folder: Path) -> str | None:
+    """What stimeq wrote in a folder, in words, or None if nothing."""
+    with suppress(StimeqError, OSError, KeyError):
+        if not (folder / RECORD).exists():
+            study = str(read_record(folder / "study.json")["study"])
+            return STUDIES.get(study, f"the {study} study's results")
+    with suppress(OSError):
+        return next((kind for mark, kind in MARKS.items() if any(folder.glob(mark))), None)
+    return None
+
+
+def short_name(folder: Path) -> str:
+    """A folder's path from the workbook's root, which is how the terminal prints it."""
+    folder = folder.resolve()
+    if folder.is_relative_to(root := _root()) and folder != root:
+        return folder.relative_to(root).as_posix()
+    if folder.is_relative_to(workbook.REFERENCE):
+        return folder.relative_to(workbook.ROOT).as_posix()
+    return folder.as_posix()
+
+
+def on_offer() -> dict[Path, str]:
+    """A label for each folder worth listing: the default, the user's outputs, then the reference batches."""
+    labels = {DEFAULT: "the reference"}
+    for base in _bases():
+        for folder in _subfolders(base / "outputs"):
+            if folder.name != workbook.REFERENCE.name:
+                labels |= _labelled([folder]) or _labelled(_subfolders(folder))
+    reference = _subfolders(_root() / "outputs/reference") or _subfolders(workbook.REFERENCE)
+    batches = [folder for folder in reference if kind_of(folder) == BATCH and folder.name != DEFAULT.name]
+    return labels | _labelled(batches)
+
+
+def path_to_type(folder: Path) -> str:
+    """The shortest text that `locate` takes to mean this folder."""
+    for text in ("", short_name(folder)):
+        with suppress(StimeqError):
+            if locate(text) == folder:
+                return text
+    return str(folder)
+
+
+def _labelled(folders: list[Path]) -> dict[Path, str]:
+    return {
+        folder.resolve(): short_name(folder) + ("" if kind == BATCH else f" ({kind})")
+        for folder in folders
+        if (kind := kind_of(folder))
+    }
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*/"))
+
+
+def _bases() -> list[Path]:
+    return [Path.cwd(), _root()]
+
+
+def _root() -> Path:
+    """The workbook that this notebook is in, which after `stimeq init` is not where the library is."""
+    here = Path.cwd()
+    holding_notebooks = (folder for folder in (here, *here.parents) if (folder / "notebooks").is_dir())
+    return next((folder for folder in holding_notebooks if (folder / "params").is_dir()), workbook.ROOT)
