@@ -22,7 +22,7 @@ def seed_spread(scores: pd.DataFrame, by: Sequence[str] = SCORE, measure: str = 
     """The mean over seeds with its 95% t interval (`low`, `high`), and the share of learners who pass.
 
     Rows that `by` does not tell apart are first averaged within each seed. A run that missed baseline
-    mastery is in no test mean, but does count as a learner who did not pass. One that diverged counts nowhere.
+    mastery is in no test mean, but does count as a learner who did not pass. A diverged one does not.
     """
     kept = per_seed(scores, by, measure)
     scored = scores.assign(learners=scores["seed"].where(scores[measure].notna()))

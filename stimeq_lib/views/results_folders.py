@@ -8,6 +8,7 @@ from stimeq_lib import workbook
 from stimeq_lib.batch.formats import read_record
 from stimeq_lib.batch.results import RECORD, Results
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.files import DRAFT
 
 DEFAULT = workbook.REFERENCE / "laptop"
 QUOTES = " \t\"'`“”‘’"  # noqa: RUF001
@@ -16,9 +17,9 @@ STUDIES = {"protocol": "a protocol's results", "participants": "participants' sc
 MARKS = {
     RECORD: BATCH,
     "study.json": "a study's results",
-    "unfinished/study.json": "an unfinished protocol, study or scoring of participants",
     "runs/*/run.json": "a batch that is still running or was cut short",
     "audit.csv": EXPORT,
+    DRAFT: "an unfinished protocol, study or scoring of participants",
 }
 """What a folder holds, by the first of these files that it has."""
 

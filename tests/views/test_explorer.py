@@ -139,7 +139,7 @@ def test_other_folders_are_named_for_what_they_are(outputs):
     for name, study in {"people": "participants", "gradients": "stimulus-control"}.items():
         shutil.copytree(outputs / "plan", outputs / name)
         (outputs / name / "study.json").write_text(json.dumps({"format_version": 1, "study": study}))
-    shutil.copytree(outputs / "plan", outputs / "begun/unfinished")
+    shutil.copytree(outputs / "plan", outputs / "begun/.stimeq-unfinished")
     shutil.copytree(outputs / "smoke/runs", outputs / "running/runs")
     shutil.copytree(outputs / "smoke", outputs / "damaged")
     (outputs / "damaged/batch.json").write_text("{")
