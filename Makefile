@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+LOWEST := .venv-lowest
 
-.PHONY: replicate test lab lint benchmark gpu notebooks reference
+.PHONY: replicate test lab lint lowest benchmark gpu notebooks reference
 
 replicate: $(READY)  ## All 72 simulations at laptop size, into outputs/laptop
 	$(BIN)/stimeq run params/laptop.yml
@@ -10,13 +11,26 @@ replicate: $(READY)  ## All 72 simulations at laptop size, into outputs/laptop
 test: $(READY)  ## pytest, and nbval on every notebook. One thread each, or the two processes fight for the cores
 	OMP_NUM_THREADS=1 $(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadscope
 
-lab: $(READY)  ## JupyterLab, on the start page
-	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/00_start.ipynb
+# Naming the shell keeps Jupyter from starting it as a login shell, which would reset PATH.
+lab: $(READY)  ## JupyterLab, on the start page. Its terminals and `!` cells find `stimeq`
+	PATH="$$PWD/$(BIN):$$PATH" $(BIN)/jupyter lab --allow-root \
+		--LabApp.default_url=/lab/tree/notebooks/00_start.ipynb \
+		--ServerApp.terminado_settings="shell_command=$${SHELL:-sh}"
 
 lint: $(READY)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+lowest: $(LOWEST)/.ready  ## The commands, on the oldest versions that pyproject.toml allows
+	rm -rf $(LOWEST)/outputs
+	$(LOWEST)/bin/stimeq --help
+	$(LOWEST)/bin/stimeq export --help
+	$(LOWEST)/bin/stimeq audit tests/lowest/protocol.yml
+	$(LOWEST)/bin/stimeq export tests/lowest/protocol.yml --out $(LOWEST)/outputs/export
+	$(LOWEST)/bin/stimeq score tests/lowest/protocol.yml tests/lowest/log.csv --out $(LOWEST)/outputs/score
+	$(LOWEST)/bin/stimeq run tests/lowest/protocol.yml --out $(LOWEST)/outputs/protocol
+	$(LOWEST)/bin/stimeq run params/smoke.yml --out $(LOWEST)/outputs/smoke
 
 benchmark: $(READY)  ## Our speed beside plain PyTorch, on the CPU
 	$(BIN)/python -m tests.benchmarks
@@ -41,4 +55,11 @@ $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "stimeq needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# Wheels for the oldest versions exist for Python 3.11 and 3.12 only.
+$(LOWEST)/.ready: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	sed -n 's/^    "\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/constraints.txt --editable .
 	touch $@

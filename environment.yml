@@ -9,12 +9,18 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - beautifulsoup4>=4.12
   - filelock>=3.13
   - ipykernel>=6.29
+  - ipython>=8.20
   - ipywidgets>=8.1
+  - jupyter_client>=8.6
   - jupyterlab>=4.1
+  - llvmlite>=0.43
   - matplotlib-base>=3.8
-  - nbconvert>=7.14
+  - nbclient>=0.10
+  - nbconvert>=7.16.5
+  - nbformat>=5.9
   - networkx>=3.2
   - numba>=0.60
   - numpy>=1.26
@@ -30,7 +36,7 @@ dependencies:
   - seaborn>=0.13
   - threadpoolctl>=3.2
   - tqdm>=4.66
-  - typer>=0.12
+  - typer>=0.16
   - pip
   - pip:
       - --editable .
