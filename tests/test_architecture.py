@@ -3,8 +3,11 @@ import re
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import packages_distributions
 
+import nbformat
 import yaml
+from IPython.core.inputtransformer2 import TransformerManager
 
 from tests.helpers import ROOT
 
@@ -22,10 +25,22 @@ LAYERS = [
     {"__main__"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+
+
+def code(path):
+    if path.suffix == ".py":
+        return path.read_text(encoding="utf-8")
+    cells = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    return "\n".join(map(TransformerManager().transform_cell, cells))
+
+
+def packages(requirements):
+    return {re.match(r"[\w-]+", name)[0].lower().replace("_", "-") for name in requirements}
 
 
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in ast.walk(ast.parse(code(path))):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -59,9 +74,41 @@ print({"torch", "numba"} & set(sys.modules))
 
 
 def test_conda_and_pip_install_the_same_packages():
-    required = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
+    required = PROJECT["dependencies"]
     conda = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     renamed = {str(name).replace("pytorch", "torch").replace("-base", "") for name in conda}
     assert {name.lower() for name in required} <= renamed
     pinned = set(re.findall(r"^([\w-]+)==", (ROOT / "constraints.txt").read_text().lower(), re.M))
     assert {name.lower().split(">")[0] for name in required} <= pinned
+
+
+def test_every_imported_package_is_declared():
+    extras = [
+        name for extra, names in PROJECT["optional-dependencies"].items() if extra != "dev" for name in names
+    ]
+    declared, providers = packages(PROJECT["dependencies"] + extras), packages_distributions()
+    for path in [
+        *ROOT.glob("stimeq_lib/**/*.py"),
+        *ROOT.glob("notebooks/*.ipynb"),
+        *ROOT.glob("notebooks/templates/*.ipynb"),
+    ]:
+        for module in {names[0] for names in imports(path)} - sys.stdlib_module_names - {"stimeq_lib"}:
+            assert packages(providers.get(module, [module])) & declared, f"{path.name} imports {module}"
+
+
+def test_every_dependency_has_a_minimum_where_make_lowest_reads_it():
+    lines = re.findall(r'^    "(.*>=[\d.]+)",$', (ROOT / "pyproject.toml").read_text(encoding="utf-8"), re.M)
+    assert set(PROJECT["dependencies"]) <= set(lines)
+
+
+def test_constraints_are_plain_versions():
+    for line in (ROOT / "constraints.txt").read_text().splitlines():
+        assert re.fullmatch(r"#.*|[\w-]+==[\w.]+", line)
+
+
+def test_the_citation_is_of_this_version():
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text(encoding="utf-8"))
+    assert citation["cff-version"] == "1.2.0"
+    assert [citation[key] for key in ("title", "version", "license")] == [
+        PROJECT[key] for key in ("name", "version", "license")
+    ]
