@@ -1,6 +1,10 @@
 """The look of every figure: sized for a printed page, in colours that colour-blind readers can tell apart."""
 
-from collections.abc import Callable
+import logging
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from io import BytesIO
 from os import PathLike
@@ -12,6 +16,9 @@ import seaborn as sns
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from stimeq_lib.views.fonts import FONT, fallbacks, lacking
 
 PAGE_WIDTH = 7.2  # inches: two journal columns
 BLUE, ORANGE, GREEN, RED = sns.color_palette("colorblind", 4).as_hex()
@@ -27,7 +34,7 @@ AGENT_NAMES = {
 }
 
 STYLE: dict[Any, Any] = sns.axes_style("ticks") | {
-    "font.sans-serif": ["DejaVu Sans"],  # ships with matplotlib, so figures are the same everywhere
+    "font.sans-serif": [FONT],
     "font.size": 8,
     "axes.titlesize": 9,
     "figure.titlesize": 9,
@@ -40,31 +47,111 @@ STYLE: dict[Any, Any] = sns.axes_style("ticks") | {
 }
 P = ParamSpec("P")
 
+NO_FONT = (
+    "Some labels in the figures show as boxes, because the computer that drew them has no font for "
+    "their characters. Install one, such as Noto Sans for that script, and draw them again."
+)
+GLYPH_WARNING = r"Glyph \d+ |Matplotlib currently does not support "
+FONT_LOGS = [logging.getLogger(name) for name in ("matplotlib.font_manager", "fontTools.subset")]
+MAX_NAMED = 12  # panels, in a figure's description
+
 
 class Plate(Figure):
     """A figure that shows itself in a notebook. pyplot never hears of it, so none is ever left open."""
 
     def __init__(self, width: float, height: float) -> None:
         super().__init__(figsize=(width, height), layout="constrained")
+        self._noted: set[str] = set()
 
     def png(self, dpi: int = 120) -> bytes:
-        buffer = BytesIO()
         self.set_dpi(dpi)
-        with mpl.rc_context(STYLE):  # `savefig` would draw everything twice
-            FigureCanvasAgg(self).print_png(buffer, metadata={"Software": None})
-        return buffer.getvalue()
+        with _drawing() as notes:
+            image = self._render()
+            if self._lend_fonts(notes):  # only drawing gives every tick its label
+                image = self._render()
+        self._note(notes)
+        return image
 
     def save(self, folder: str | PathLike[str] | None, name: str) -> Self:
         """Write `name.png` and `name.pdf` for print. With no folder, write nothing."""
         if folder:
             Path(folder).mkdir(parents=True, exist_ok=True)
             Path(folder, f"{name}.png").write_bytes(self.png(dpi=300))
-            with mpl.rc_context(STYLE):
+            with _drawing() as notes:
                 self.savefig(Path(folder, f"{name}.pdf"), metadata={"CreationDate": None})
+            self._note(notes)
         return self
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return {"image/png": self.png(), "text/plain": f"Figure: {self.get_suptitle()}"}
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        data = {"image/png": self.png(), "text/plain": f"Figure: {self.get_suptitle()}"}
+        return data, {"image/png": {"alt": self._description()}}
+
+    def _render(self) -> bytes:
+        buffer = BytesIO()  # `savefig` would draw everything twice
+        FigureCanvasAgg(self).print_png(buffer, metadata={"Software": None})
+        return buffer.getvalue()
+
+    def _lend_fonts(self, notes: list[str]) -> bool:
+        """Give matplotlib fonts to fall back on for these labels. Says whether any label gained one."""
+        texts = self.findobj(Text)
+        characters = lacking("".join(text.get_text() for text in texts))
+        if not characters:
+            return False
+        families, missing = fallbacks(characters)
+        if missing:
+            notes.append(NO_FONT)
+        wanting = [
+            text
+            for text in texts
+            if characters & set(text.get_text()) and not set(families) <= set(text.get_fontfamily())
+        ]
+        for text in wanting:
+            text.set_fontfamily([FONT, *families])
+        return bool(wanting)
+
+    def _note(self, notes: list[str]) -> None:
+        for note in notes:
+            if note not in self._noted:
+                self._noted.add(note)
+                print(f"Note: {note}", file=sys.stderr)
+
+    def _description(self) -> str:
+        """For a reader who cannot see the figure: its title, and the names of its panels, axes and key."""
+        legends = [*self.legends, *filter(None, (axes.get_legend() for axes in self.axes))]
+        parts = {
+            "Panels": [axes.get_title(side) for axes in self.axes for side in ("left", "center")],
+            "Scales": [label for axes in self.axes for label in (axes.get_ylabel(), axes.get_xlabel())],
+            "Key": [text.get_text() for legend in legends for text in legend.get_texts()],
+        }
+        sentences = [self.get_suptitle().rstrip(".") or "A figure"]
+        for kind, labels in parts.items():
+            if names := list(dict.fromkeys(filter(None, labels))):
+                more = [f"and {len(names) - MAX_NAMED} more"] if len(names) > MAX_NAMED else []
+                sentences.append(f"{kind}: {'; '.join(names[:MAX_NAMED] + more)}")
+        return " ".join(f"{'. '.join(sentences)}.".split())
+
+
+@contextmanager
+def _drawing() -> Iterator[list[str]]:
+    """Draw in the workbook's style. On leaving, the list holds the words of any warnings.
+
+    Remarks on fonts are dropped: they come a glyph at a time, and `NO_FONT` says what matters.
+    """
+
+    def errors_only(record: logging.LogRecord) -> bool:
+        return record.levelno >= logging.ERROR
+
+    notes: list[str] = []
+    for log in FONT_LOGS:
+        log.addFilter(errors_only)
+    try:
+        with mpl.rc_context(STYLE), warnings.catch_warnings(record=True) as caught:
+            warnings.filterwarnings("ignore", GLYPH_WARNING)
+            yield notes
+    finally:
+        for log in FONT_LOGS:
+            log.removeFilter(errors_only)
+    notes.extend(str(warning.message) for warning in caught)
 
 
 def styled(draw: Callable[P, Plate]) -> Callable[P, Plate]:
@@ -72,8 +159,10 @@ def styled(draw: Callable[P, Plate]) -> Callable[P, Plate]:
 
     @wraps(draw)
     def drawn(*args: P.args, **kwargs: P.kwargs) -> Plate:
-        with mpl.rc_context(STYLE):
-            return draw(*args, **kwargs)
+        with _drawing() as notes:
+            plate = draw(*args, **kwargs)
+        plate._note(notes)
+        return plate
 
     return drawn
 
