@@ -1,9 +1,14 @@
-"""An executed notebook as one HTML page that needs no network."""
+"""An executed notebook as one HTML page that needs no network and no script."""
 
+import re
 from html import escape
 from pathlib import Path
 
+import nbformat
+from bs4 import BeautifulSoup, Tag
 from nbconvert import HTMLExporter
+from nbconvert.preprocessors import TagRemovePreprocessor
+from nbformat import NotebookNode
 
 PAGE = """\
 <!doctype html>
@@ -13,25 +18,119 @@ PAGE = """\
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
 <style>
-body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }}
-h2 {{ margin-top: 2.5rem }}
-img {{ max-width: 100%; height: auto }}
-pre {{ white-space: pre-wrap }}
-table {{ border-collapse: collapse; font-size: 0.85rem; margin: 1rem 0 }}
-th, td {{ padding: 0.2rem 0.5rem; border-bottom: 1px solid #ddd; text-align: left }}
-.output_html {{ overflow-x: auto }}
-.anchor-link, .prompt {{ display: none }}
-</style>
+{style}</style>
 </head>
 <body>
+<main>
 {body}
+</main>
 </body>
 </html>
 """
+NOTEBOOK_ONLY = "notebook-only"  # the tag of a cell that speaks of the code, which the page does not show
+PROSE = 24  # characters: a table's longer entries wrap
+
+WARNING = re.compile(r"^.+?:\d+: \w*Warning: (.*)\n?(?:  .*\n?)?", re.MULTILINE)
+FOLDERS = re.compile(r"(?<![\w:/])(?:[A-Za-z]:)?(?:[\\/][^\\/\s]+)+[\\/]")
 
 
 def html_page(notebook: Path, title: str) -> bytes:
     """The prose, tables and figures, without the code."""
+    content = nbformat.read(notebook, as_version=4)
+    plain_warnings(content)
+    _describe_figures(content)
     exporter = HTMLExporter(template_name="basic", exclude_input=True, exclude_output_prompt=True)
-    body, _ = exporter.from_filename(str(notebook))
-    return PAGE.format(title=escape(title), body=body).encode()
+    exporter.register_preprocessor(TagRemovePreprocessor(remove_cell_tags={NOTEBOOK_ONLY}), enabled=True)
+    page = BeautifulSoup(exporter.from_notebook_node(content)[0], "html.parser")
+    _add_contents(page)
+    for table in page.select("table.dataframe"):
+        _join_row_labels(page, table)
+        _lift_label_names(table)
+        _frame(page, table)
+    style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+    return PAGE.format(title=escape(title), style=style, body=page).encode()
+
+
+def plain_warnings(notebook: NotebookNode) -> None:
+    """Reword a notebook's warnings as notes, each given once, without this machine's folders."""
+    said: set[str] = set()
+    for cell in notebook.cells:
+        for output in [output for output in cell.get("outputs", []) if output.get("name") == "stderr"]:
+            lines = FOLDERS.sub("", WARNING.sub(r"Note: \1\n", output.text)).splitlines()
+            new = [line for line in dict.fromkeys(lines) if line.strip() and line not in said]
+            said.update(new)
+            output.text = "".join(f"{line}\n" for line in new)
+        if "outputs" in cell:
+            cell.outputs = [output for output in cell.outputs if output.get("text") != ""]
+
+
+def _describe_figures(notebook: NotebookNode) -> None:
+    """Alt text is the `alt` in a cell's metadata, then the figure's own description or else its text form."""
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if "image/png" in output.get("data", {}):
+                image = output.metadata.setdefault("image/png", {})
+                own = image.get("alt") or output.data.get("text/plain", "Figure")
+                image["alt"] = " ".join(f"{cell.metadata.get('alt', '')} {own}".split())
+
+
+def _add_contents(page: BeautifulSoup) -> None:
+    """List the sections after the opening text."""
+    for anchor in page.select(".anchor-link"):
+        anchor.decompose()
+    if headings := page.select(".text_cell h2"):
+        links = "".join(
+            f'<li><a href="#{escape(str(heading["id"]))}">{escape(heading.text)}</a></li>'
+            for heading in headings
+        )
+        contents = f'<nav aria-label="Contents"><b>Contents</b><ol>{links}</ol></nav>'
+        page.select(".text_cell")[0].insert_after(BeautifulSoup(contents, "html.parser"))
+
+
+def _join_row_labels(page: BeautifulSoup, table: Tag) -> None:
+    """Give each row of a pandas table its whole label, in one cell.
+
+    One column can stay in view whatever its width, and can wrap on a phone. pandas writes an outer label
+    only in the first of the rows that share it, from where it would scroll away.
+    """
+    head, body = table.select("thead tr"), table.select("tbody tr")
+    levels = len(body[0].select("th")) if body else 0
+    if not levels:
+        return
+    cells = [row.select("th")[:levels] for row in head + body]
+    labels: list[list[str]] = []
+    for own in cells:
+        shared = labels[-1][: levels - len(own)] if labels else []
+        labels.append(shared + [cell.text for cell in own])
+    widths = [min(max(map(len, level)), PROSE) + 1 for level in zip(*labels, strict=True)]
+    table["style"] = f"--labels: {sum(widths) + levels}ch"  # with a space between parts
+    for row, own, label in zip(head + body, cells, labels, strict=True):
+        joined = page.new_tag("th", attrs={"class": "label", "scope": "col" if row in head else "row"})
+        for text, width in zip(label, widths, strict=True):
+            part = page.new_tag("span", attrs={"style": f"--width: {width}ch"})
+            part.string = text
+            joined.extend([part, " "])
+        for cell in own:
+            cell.decompose()
+        row.insert(0, joined)
+
+
+def _lift_label_names(table: Tag) -> None:
+    """pandas names the row labels in a header row of their own. Save its height, if there is room above."""
+    if len(head := table.select("thead tr")) > 1:
+        corner, (names, *rest) = head[-2].select("th")[0], head[-1].select("th")
+        if not any(cell.text.strip() for cell in (corner, *rest)):
+            corner.replace_with(names)
+            head[-1].decompose()
+
+
+def _frame(page: BeautifulSoup, table: Tag) -> None:
+    """Put a table in a frame that scrolls under its headers, by keyboard too."""
+    for cell in table.select("td"):
+        if len(cell.text) > PROSE:
+            cell["class"] = "prose"
+    caption = table.find_previous_sibling("p")
+    name = caption.text if caption else "Table"
+    table.wrap(
+        page.new_tag("div", attrs={"class": "frame", "role": "group", "aria-label": name, "tabindex": "0"})
+    )
