@@ -11,11 +11,11 @@ replicate: $(READY)  ## All 72 simulations at laptop size, into outputs/laptop
 test: $(READY)  ## pytest, and nbval on every notebook. One thread each, or the two processes fight for the cores
 	OMP_NUM_THREADS=1 $(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadscope
 
-# Naming the shell keeps Jupyter from starting it as a login shell, which would reset PATH.
+# A terminal starts here, where the notebooks' commands expect it, and not as a login shell, which would reset PATH.
 lab: $(READY)  ## JupyterLab, on the start page. Its terminals and `!` cells find `stimeq`
 	PATH="$$PWD/$(BIN):$$PATH" $(BIN)/jupyter lab --allow-root \
 		--LabApp.default_url=/lab/tree/notebooks/00_start.ipynb \
-		--ServerApp.terminado_settings="shell_command=$${SHELL:-sh}"
+		--ServerApp.terminado_settings='shell_command=sh -c "cd \"$$JUPYTER_SERVER_ROOT\" && exec $${SHELL:-sh}"'
 
 lint: $(READY)
 	$(BIN)/ruff check
