@@ -11,11 +11,11 @@ dependencies:
   - python=3.12
   - beautifulsoup4>=4.12
   - filelock>=3.13
-  - ipykernel>=6.29
+  - ipykernel>=6.30
   - ipython>=8.20
   - ipywidgets>=8.1
   - jupyter_client>=8.6
-  - jupyterlab>=4.1
+  - jupyterlab>=4.4
   - llvmlite>=0.43
   - matplotlib-base>=3.8
   - nbclient>=0.10
