@@ -1,0 +1,2 @@
+# Every key that has a default is left out.
+agents: [probabilistic]
