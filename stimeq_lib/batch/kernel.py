@@ -21,6 +21,8 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
+from stimeq_lib.batch.html_page import plain_warnings
+
 START_ATTEMPTS = 3  # kernels that start together now and then pick the same port
 START_SECONDS = 120
 OUTPUT_SECONDS = 600  # for a cell's output to follow its end. nbclient's 4 are too few on a busy machine
@@ -180,8 +182,9 @@ class Kernel:
 
 
 def _without_paths(path: Path) -> bytes:
-    """An executed notebook without papermill's note of where it was on this machine."""
+    """An executed notebook without this machine's folders, which papermill and warnings name."""
     notebook = nbformat.read(path, as_version=4)
+    plain_warnings(notebook)
     for key in ("input_path", "output_path"):
         notebook.metadata.papermill.pop(key, None)
     return (nbformat.writes(notebook) + "\n").encode()

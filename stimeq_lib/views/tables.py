@@ -118,7 +118,7 @@ def claims_table(results: Results) -> Table:
         caption = "This batch is not the paper's study, with its 18 conditions, four agents and methods, "
         return Table(verdicts.iloc[:0], caption + "so it gets no verdicts on the paper's claims.")
     caption = (
-        f"Verdicts on {results.label()}. One contrary score makes a claim not replicated. Claims 2 to 7 are "
+        f"Verdicts on {results.label()}. One contrary score is enough to fail a claim. Claims 2 to 7 are "
         "judged on means over seeds."
     )
     return Table(verdicts, caption)
