@@ -17,7 +17,7 @@ EXACT = [
     "shown(sq.make_trials(design))",
     "shown(sq.make_trials(controls))",
     *(f"responses(design, {agent})" for agent in AGENTS),
-    *(f"responses(controls, {agent})" for agent in ("'probabilistic'", "'e-eps'")),
+    *(f"responses(controls, {agent})" for agent in ("'probabilistic'", "'e-eps'", "'contrastive'")),
     "responses(sq.Design('MTO', 'reject-only', 'biased', 2, 3, 2), 'probabilistic')",
     "responses(sq.Design('OTM', 'select-only', 'standard', 3, 3, training_trials=0), 'probabilistic')",
     "responses(design, 'eps', memory='signed', policy='softmax', paths='absorbing')",
