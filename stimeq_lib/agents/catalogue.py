@@ -12,6 +12,7 @@ from pathlib import Path
 
 from stimeq_lib.agents.agent import Agent
 from stimeq_lib.agents.contrastive import Contrastive
+from stimeq_lib.agents.counting import Counting
 from stimeq_lib.agents.enhanced_eps import EnhancedEPS
 from stimeq_lib.agents.eps import EPS
 from stimeq_lib.agents.ffn import FFN
@@ -33,6 +34,7 @@ AGENTS: dict[str, type[Agent]] = {
     "contrastive": Contrastive,
     "ideal-select": SelectResponder,
     "ideal-reject": RejectResponder,
+    "counting": Counting,
 }
 DERIVED, MARKS = ("reflexivity", "symmetry", "transitivity"), ("built in", "not modelled")
 FOLDERS = "STIMEQ_AGENT_FOLDERS"
