@@ -9,6 +9,7 @@ from stimeq_lib.analysis.audit import audit, audit_trials
 from stimeq_lib.analysis.breakdown import break_down, describe_pairs
 from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.analysis.published import published_scores
+from stimeq_lib.analysis.remedies import remedy
 from stimeq_lib.analysis.scores import mean_scores, pair_accuracy, score_pairs, score_tests
 from stimeq_lib.analysis.spread import against_exclusion, against_published, seed_spread
 from stimeq_lib.batch.outcome import run_cell
@@ -50,6 +51,7 @@ __all__ = [
     "published_scores",
     "read_params",
     "read_protocol",
+    "remedy",
     "run_cell",
     "run_protocol",
     "score_pairs",

@@ -15,9 +15,10 @@ import typer
 from stimeq_lib import workbook
 from stimeq_lib.agents.devices import DEVICES
 from stimeq_lib.agents.divergence import DIVERGED
+from stimeq_lib.analysis.audit import at_chance, audit_trials, design_of
 from stimeq_lib.analysis.audit import audit as audit_design
-from stimeq_lib.analysis.audit import audit_trials
 from stimeq_lib.analysis.claims import judge_claims
+from stimeq_lib.analysis.remedies import remedy
 from stimeq_lib.batch import machine
 from stimeq_lib.batch.cell_folder import FAILED_NOTEBOOK, RECORD
 from stimeq_lib.batch.outcome import training_notes
@@ -49,7 +50,10 @@ ParamsFile = Annotated[
 DesignFile = Annotated[
     Path, typer.Argument(metavar="DESIGN.yml", help="A protocol, or a params file with one condition.")
 ]
-AUDIT_KEY = "Exact scores of each shortcut. `solved` is the share of trials that one passes without guessing."
+AUDIT_KEY = (
+    "Exact scores of each shortcut in docs/audit.md. Those that are not shown score chance.\n"
+    "`solved` is the share of trials that one passes without guessing."
+)
 
 
 def _print_version(asked: bool) -> None:
@@ -149,7 +153,12 @@ def audit(
         return
     print(AUDIT_KEY)
     for design in designs:
-        _print_audit(design.title, audit_design(design))
+        _print_audit(design.title, audit_design(design), design_of(design).chance)
+        print(
+            fill(
+                str(remedy(design)), 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
+            )
+        )
 
 
 @app.command(short_help="Write trials for human participants.")
@@ -175,7 +184,9 @@ def export(
     options = {"participants": participants, "seed": seed, "max_run": max_run}
     exported = export_design(design_file, folder, format=format, block_length=block_length, **options)
     print(*exported.notes, "", AUDIT_KEY, sep="\n")
-    _print_audit("The trials as exported, over all participants", exported.audit)
+    _print_audit(
+        "The trials as exported, over all participants", exported.audit, exported.protocol.design.chance
+    )
     print(f"\nWritten to {folder}.")
 
 
@@ -232,9 +243,9 @@ def _failure(reason: object, files: OwnFiles) -> str:
     return f"{str(reason).rstrip('.')}.{kept}"
 
 
-def _print_audit(title: str, table: pd.DataFrame) -> None:
+def _print_audit(title: str, table: pd.DataFrame, chance: float) -> None:
     print(f"\n{title}")
-    numbers = table.drop(columns="verdict").rename_axis(None)
+    numbers = table.drop(columns=["verdict", *at_chance(table, chance)]).rename_axis(None).astype(object).T
     print(indent(numbers.to_string(float_format="{:.2f}".format), "  "))
     for verdict in table["verdict"]:
         print(fill(verdict, 100, initial_indent="  - ", subsequent_indent="    "))
@@ -245,7 +256,7 @@ def _print_trials(
 ) -> None:
     for i, design in enumerate(designs):
         table = for_spreadsheets(trials_of(design).drop(columns=["sample_member", "comparison_member"]))
-        condition = (design.design if isinstance(design, Protocol) else design).condition
+        condition = design_of(design).condition
         table = table.assign(**condition)[[*condition, *table.columns]]
         table.to_csv(sys.stdout, index=False, header=i == 0, lineterminator="\n")
 

@@ -1,62 +1,37 @@
-"""Which test trials can be passed without equivalence. Nothing is trained: every score is exact.
+"""Which test trials can be passed without equivalence. Nothing is trained: every score is exact."""
 
-A shortcut gives each comparison of a trial a value, from baseline alone, and picks the highest. It guesses
-among those that tie.
-"""
-
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from stimeq_lib.analysis.scores import PAIR
+from stimeq_lib.analysis.shortcuts import (
+    SHORTCUTS,
+    TOLERANCE,
+    WAYS,
+    WITH_FEEDBACK,
+    WITHOUT_FEEDBACK,
+    Showings,
+    cue_chances,
+    feedback_chances,
+)
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import CONDITION, Design
-from stimeq_lib.mts.protocol import Protocol
-from stimeq_lib.mts.trials import make_trials, stimulus_numbers
+from stimeq_lib.mts.protocol import Protocol, Relation
+from stimeq_lib.mts.trials import make_trials, stimuli_by_class, stimulus_numbers, unordered_tests
 
-SHORTCUTS = {
-    "select": "picking a comparison that was reinforced with the sample",
-    "exclusion": "ruling out comparisons that were rejected with the sample",
-    "preference": "preferring the comparison that was most reliably reinforced, whatever the sample",
-}
-TOGETHER = "together"
-"""The three shortcuts in that order, each breaking the ties that the one before leaves."""
-WAYS = [*SHORTCUTS, TOGETHER]
-TOLERANCE = 1e-9
+ALWAYS_SHOWN = [*WITH_FEEDBACK, "cooccurrence"]
 
 
 def audit_trials(design: Design | Protocol) -> pd.DataFrame:
     """Every test trial, with each shortcut's chance of passing it. At 1, the shortcut solves the trial."""
+    trials = make_trials(design_of(design))
+    trials = _with_chances(trials[trials["test"] != "baseline"], design)
     if isinstance(design, Protocol):
-        trials = audit_trials(design.design)
         return design.named(trials[design.times_tested(trials) > 0].reset_index(drop=True))
-    if not isinstance(design, Design):
-        raise StimeqError("give a Design, or a protocol as `read_protocol(path)` returns it.")
-    trials = make_trials(design)
-    shown, answers = stimulus_numbers(trials)
-    n_baseline, n_stimuli = design.trial_counts["baseline"], 2 * design.classes * design.members
-    taught, reliability = _taught(shown[:n_baseline], answers[:n_baseline], n_stimuli)
-
-    tests, answers = shown[n_baseline:], answers[n_baseline:]
-    chances = shortcut_chances(tests, answers, taught[tests[:, :1], tests[:, 1:]], reliability[tests[:, 1:]])
-    return trials.iloc[n_baseline:].reset_index(drop=True).assign(**chances)
-
-
-def shortcut_chances(
-    shown: np.ndarray, answers: np.ndarray, relation: np.ndarray, preference: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Each shortcut's chance on each trial, from each comparison's trained relation and reliability."""
-    values = [relation > 0, relation >= 0, preference, 2 * relation + preference]
-    rows = np.arange(len(shown))
-    return {way: picking(shown, value)[rows, answers] for way, value in zip(WAYS, values, strict=True)}
-
-
-def picking(shown: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The chance of each position, for one who picks the highest value. A position with -1 is empty."""
-    values = np.where(shown[:, 1:] < 0, -np.inf, values)
-    best = values == values.max(axis=1, keepdims=True)
-    return best / best.sum(axis=1, keepdims=True)
+    return trials
 
 
 def audit(design: Design | Protocol) -> pd.DataFrame:
@@ -64,33 +39,46 @@ def audit(design: Design | Protocol) -> pd.DataFrame:
 
     A protocol draws its negatives afresh for each learner, so its scores are expectations over those draws.
     """
-    protocol, design = (design, design.design) if isinstance(design, Protocol) else (None, design)
-    trials = audit_trials(design)
-    trials["solved"] = trials[WAYS].max(axis=1) == 1
-    if protocol:
-        relations = trials.groupby([*PAIR, "sample"], observed=True)[[*WAYS, "solved"]].mean().reset_index()
-        trials = relations.loc[relations.index.repeat(protocol.times_tested(relations))]
-    return audit_summary(trials, design.chance)
+    return audit_summary(_judged_tests(design), design_of(design).chance)
+
+
+def audit_pairs(design: Design | Protocol) -> pd.DataFrame:
+    """Each shortcut's exact score on each tested pair, and whether none beats guessing on it."""
+    trials = _judged_tests(design)
+    pairs = _means(trials, PAIR, WAYS)
+    pairs["shortcut_free"] = trials.groupby(PAIR, observed=True)["shortcut_free"].all()
+    return pairs.reset_index().astype(dict.fromkeys(PAIR, str))
+
+
+def judged(trials: pd.DataFrame, chance: float | pd.Series, by: Sequence[str] = PAIR) -> pd.DataFrame:
+    """Trials with their chances and `weight`, and now with whether each is `solved` or `shortcut_free`.
+
+    A shortcut counts on a pair of members only if it beats guessing over that pair's trials. One that merely
+    favours class 1 is right on class 1's trials, and no better than guessing.
+    """
+    gains = trials[WAYS].sub(chance, axis=0)
+    over_pair = gains.mul(trials["weight"], axis=0).groupby([trials[c] for c in by], observed=True)
+    counts = over_pair.transform("mean") > TOLERANCE
+    return trials.assign(
+        solved=(counts & (trials[WAYS] == 1)).any(axis=1),
+        shortcut_free=~(counts & (gains > TOLERANCE)).any(axis=1),
+    )
 
 
 def audit_summary(trials: pd.DataFrame, chance: float) -> pd.DataFrame:
-    """The table of `audit`, from trials that have each shortcut's chance and whether one `solved` them."""
+    """The table of `audit`, from `judged` trials."""
     tests = trials.groupby("test", observed=True)
-    table = tests[[*WAYS, "solved"]].mean()
-    table.insert(0, "n_trials", tests.size())
-    table["verdict"] = [_verdict(str(test), row, chance) for test, row in table.iterrows()]
+    table = _means(trials, ["test"], [*WAYS, "solved"])
+    table.insert(0, "n_trials", tests["weight"].sum().round().astype(int))
+    free = tests["shortcut_free"].all()
+    table["verdict"] = [_verdict(str(test), row, chance, free[test]) for test, row in table.iterrows()]
     return table.set_axis(table.index.astype(str))
 
 
-def audit_pairs(design: Design) -> pd.DataFrame:
-    """Each shortcut's exact score on each tested pair, and whether the pair is free of shortcuts.
-
-    A pair is free when on none of its trials does a shortcut do better than guessing.
-    """
-    trials = audit_trials(design)
-    trials["shortcut_free"] = trials[WAYS].max(axis=1) <= design.chance + TOLERANCE
-    summary = dict.fromkeys(WAYS, "mean") | {"shortcut_free": "all"}
-    return trials.groupby(PAIR, observed=True).agg(summary).reset_index().astype(dict.fromkeys(PAIR, str))
+def at_chance(table: pd.DataFrame, chance: float) -> list[str]:
+    """The shortcuts that a short account of an audit can leave out."""
+    level = ((table[WAYS] - chance).abs() <= TOLERANCE).all()
+    return [way for way in WAYS if level[way] and way not in ALWAYS_SHOWN]
 
 
 def exclusion_scores(designs: Sequence[Design]) -> pd.DataFrame:
@@ -99,25 +87,87 @@ def exclusion_scores(designs: Sequence[Design]) -> pd.DataFrame:
     return pd.concat(exact, names=CONDITION).rename("accuracy").reset_index()
 
 
-def _taught(shown: np.ndarray, answers: np.ndarray, n_stimuli: int) -> tuple[np.ndarray, np.ndarray]:
+def design_of(given: Design | Protocol) -> Design:
+    if not isinstance(given, Design | Protocol):
+        raise StimeqError("give a Design, or a protocol as `read_protocol(path)` returns it.")
+    return given.design if isinstance(given, Protocol) else given
+
+
+def _judged_tests(given: Design | Protocol) -> pd.DataFrame:
+    """No shortcut looks at positions, so one trial stands for every order of its comparisons."""
+    design = design_of(given)
+    trials = unordered_tests(design)
+    if isinstance(given, Protocol):
+        trials["weight"] = (
+            given.times_tested(trials) * trials["weight"] / design.n_layouts(design.test_negatives)
+        )
+    return judged(_with_chances(trials[trials["weight"] > 0], given), design.chance)
+
+
+def _with_chances(tests: pd.DataFrame, given: Design | Protocol) -> pd.DataFrame:
+    design, (shown, answers) = design_of(given), stimulus_numbers(tests)
+    once_each = [
+        Counter(Relation(pair, i) for pair in design.pairs["baseline"] for i in range(design.classes))
+    ]
+    relation, reliability = _taught(design, _showings(design, once_each))
+    stages = once_each
+    if isinstance(given, Protocol) and given.stages:  # as if each stage were mastered at its first block
+        stages = [
+            Counter({r: n * (stage.max_blocks if stage.fixed else 1) for r, n in stage.counts.items()})
+            for stage in given.stages
+        ]
+    chances = feedback_chances(
+        shown, answers, relation[shown[:, :1], shown[:, 1:]], reliability[shown[:, 1:]]
+    )
+    return tests.reset_index(drop=True).assign(
+        **chances, **cue_chances(shown, answers, _showings(design, stages))
+    )
+
+
+def _showings(design: Design, stages: Sequence[Counter[Relation]]) -> Showings:
+    """Negatives share a relation's trials equally. Counts are scaled by their number, so as to stay whole."""
+    showings = Showings.none(2 * design.classes * design.members)
+    stimuli = {pair: stimuli_by_class(design, "baseline", pair) for pair in design.pairs["baseline"]}
+    for number, stage in enumerate(stages, 1):
+        for (pair, i), n_trials in stage.items():
+            sample, correct, negatives = stimuli[pair][i]
+            showings.add(sample, correct, number, n_trials * len(negatives))
+            showings.add(sample, negatives, number, n_trials * (design.comparisons - 1))
+    return showings
+
+
+def _taught(design: Design, showings: Showings) -> tuple[np.ndarray, np.ndarray]:
     """Select (1) and reject (-1) relations, and the share of its showings on which each stimulus was correct.
 
     A stimulus that was never a comparison gets the share of an average one.
     """
-    samples, comparisons = shown[:, 0], shown[:, 1:]
-    correct = comparisons[np.arange(len(shown)), answers]
-    taught = np.zeros((n_stimuli, n_stimuli), np.int8)
-    taught[samples[:, None], comparisons] = -1
-    taught[samples, correct] = 1
-    showings, reinforced = (np.bincount(each.ravel(), minlength=n_stimuli) for each in (comparisons, correct))
-    average = np.full(n_stimuli, 1 / comparisons.shape[1])
-    return taught, np.divide(reinforced, showings, out=average, where=showings > 0)
+    same_class = np.equal.outer(*[np.arange(len(showings.times)) % design.classes] * 2)
+    shown, reinforced = showings.times.sum(axis=0), (showings.times * same_class).sum(axis=0)
+    reliability = np.divide(reinforced, shown, out=np.full(len(shown), design.chance), where=shown > 0)
+    return np.where(same_class, 1, -1) * (showings.times > 0), reliability
 
 
-def _verdict(test: str, scores: pd.Series, chance: float) -> str:
-    way = scores[WAYS].astype(float).round(9).idxmax()
-    if scores[way] <= chance + TOLERANCE:
-        return f"No shortcut beats guessing ({chance:.0%}) on {test} trials."
-    how = SHORTCUTS.get(way, "combining the shortcuts")
-    guessing = "" if scores[way] == 1 else " (guessing at ties)"
-    return f"{scores[way]:.0%} of {test} trials can be passed without equivalence, by {how}{guessing}."
+def _means(trials: pd.DataFrame, by: Sequence[str], columns: list[str]) -> pd.DataFrame:
+    keys, weights = [trials[column] for column in by], trials["weight"]
+    totals = trials[columns].mul(weights, axis=0).groupby(keys, observed=True).sum()
+    return totals.div(weights.groupby(keys, observed=True).sum(), axis=0)
+
+
+def _verdict(test: str, row: pd.Series, chance: float, free: bool) -> str:
+    scores, sentences = row[WAYS].astype(float).round(9), []
+    for family, without in ((WITH_FEEDBACK, "equivalence"), (WITHOUT_FEEDBACK, "equivalence or feedback")):
+        if scores[best := scores[list(family)].idxmax()] > chance + TOLERANCE:
+            guessing = "" if scores[best] == 1 else " (guessing at ties)"
+            sentences.append(
+                f"{scores[best]:.0%} of {test} trials can be passed without {without}, "
+                f"by {family[best]}{guessing}."
+            )
+    if not sentences:
+        sentences.append(
+            f"No shortcut beats guessing ({chance:.0%}) on {test} trials."
+            if free
+            else f"Shortcuts beat guessing on some {test} trials, and lose as much on others."
+        )
+    if scores[worst := scores.idxmin()] < chance - TOLERANCE:
+        sentences.append(f"A score below chance, {scores[worst]:.0%}, comes of {SHORTCUTS[worst]}.")
+    return " ".join(sentences)

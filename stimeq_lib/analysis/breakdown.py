@@ -6,9 +6,9 @@ import networkx as nx
 import pandas as pd
 
 from stimeq_lib.analysis.audit import audit_pairs
-from stimeq_lib.analysis.scores import COUNTS, RUN, score_tests
+from stimeq_lib.analysis.scores import COUNTS, PAIR, RUN, score_tests
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.design import Design
+from stimeq_lib.mts.design import DERIVED, Design
 from stimeq_lib.spelling import choose
 
 DERIVED_RELATIONS = ("reflexivity", "symmetry", "forward transitivity", "combined")
@@ -22,6 +22,11 @@ def describe_pairs(design: Design) -> pd.DataFrame:
     otherwise. `derived` splits the paper's transitivity into forward transitivity and combined tests,
     which need symmetry as well.
     """
+    return audit_pairs(design).merge(derivations(design))
+
+
+def derivations(design: Design) -> pd.DataFrame:
+    """The part of `describe_pairs` that needs no audit."""
     trained = nx.DiGraph(design.pairs["baseline"])
     steps = dict(nx.all_pairs_shortest_path_length(trained.to_undirected()))
     leads_to = {member: nx.descendants(trained, member) for member in trained}
@@ -34,9 +39,9 @@ def describe_pairs(design: Design) -> pd.DataFrame:
         direction = "forward" if forward else "backward" if backward else "mixed"
         return transitivity if test == "transitivity" else test, direction, steps[sample][comparison] - 1
 
-    pairs = audit_pairs(design)
-    described = map(describe, pairs["test"], pairs["sample_member"], pairs["comparison_member"])
-    pairs[["derived", "direction", "nodes"]] = pd.DataFrame(described)
+    tested = [(test, *pair) for test in DERIVED for pair in design.pairs[test]]
+    rows = [(*pair, *describe(*pair)) for pair in tested]
+    pairs = pd.DataFrame(rows, columns=[*PAIR, "derived", "direction", "nodes"])
     return pairs.astype({"derived": pd.CategoricalDtype(DERIVED_RELATIONS, ordered=True)})
 
 

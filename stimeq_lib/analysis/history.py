@@ -10,10 +10,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.analysis.audit import TOLERANCE, WAYS, shortcut_chances
+from stimeq_lib.analysis.audit import judged
+from stimeq_lib.analysis.scores import PAIR
+from stimeq_lib.analysis.shortcuts import WAYS, WITHOUT_FEEDBACK, Showings, cue_chances, feedback_chances
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.trial_list import protocol_for, trial_list
-from stimeq_lib.mts.trials import stimulus_numbers, trained_relations
+from stimeq_lib.mts.trials import comparison_columns, stimulus_numbers, trained_relations
 
 SELECT, REJECT = 1, -1
 
@@ -22,7 +24,7 @@ class History:
     """`shown` and `answers` are as from `stimulus_numbers`, and `training` marks the trials with feedback."""
 
     def __init__(self, design: Design, shown: np.ndarray, answers: np.ndarray, training: np.ndarray) -> None:
-        self.shown, self.answers, self._design = shown, answers, design
+        self.shown, self.answers, self._design, self._training = shown, answers, design, training
         self._now = np.arange(len(shown))[:, None]
         when, lessons, reinforced = np.flatnonzero(training), shown[training], answers[training]
         if not training.any():  # it was not logged, so all of baseline is taken as met
@@ -59,11 +61,24 @@ class History:
                 group[other] = group[sample]
         return self._by_then(since)
 
-    def shortcuts(self) -> dict[str, np.ndarray]:
-        """Each shortcut's chance on each trial, as in the audit."""
+    def shortcuts(self, stages: np.ndarray | None = None) -> dict[str, np.ndarray]:
+        """Each shortcut's chance on each trial, as in the audit. `stages` numbers each trial's, from 1."""
+        stages = np.ones(len(self.shown), int) if stages is None else stages
         showings, reinforced = self._times_before(self._kind != 0), self._times_before(self._kind == SELECT)
         reliability = np.where(showings > 0, reinforced / np.maximum(showings, 1), self._design.chance)
-        return shortcut_chances(self.shown, self.answers, self.relation(), reliability)
+        return feedback_chances(self.shown, self.answers, self.relation(), reliability) | self._cues(stages)
+
+    def _cues(self, stages: np.ndarray) -> dict[str, np.ndarray]:
+        """Worked out once for each run of test trials. Training trials get none."""
+        chances = {way: np.full(len(self.shown), np.nan) for way in WITHOUT_FEEDBACK}
+        tests, showings, counted = np.flatnonzero(~self._training), Showings.none(self._n_stimuli), 0
+        shown_by_then = np.searchsorted(self._when, tests)
+        for upto in np.unique(shown_by_then):
+            new, rows, counted = slice(counted, upto), tests[shown_by_then == upto], upto
+            showings.add(self._sample[new], self._comparison[new], stages[self._when[new]])
+            for way, chance in cue_chances(self.shown[rows], self.answers[rows], showings).items():
+                chances[way][rows] = chance
+        return chances
 
     def _times_before(self, counted: np.ndarray) -> np.ndarray:
         """How often each comparison's member had been among the `counted` showings.
@@ -90,13 +105,14 @@ def histories(trials: pd.DataFrame, design: Design) -> Iterator[tuple[str, np.nd
 
 
 def with_shortcuts(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """Participants' trials, with each shortcut's chance and whether one `solved` the trial."""
-    chances = np.empty((len(trials), len(WAYS)))
+    """Participants' trials, with each shortcut's chance, and whether each is `solved` or `shortcut_free`."""
+    chances, stages = np.empty((len(trials), len(WAYS))), pd.factorize(trials["stage"])[0]
     for _, rows, history in histories(trials, design):
-        chances[rows] = np.column_stack(list(history.shortcuts().values()))
-    return trials.assign(
-        **dict(zip(WAYS, chances.T, strict=True)), solved=chances.max(axis=1) > 1 - TOLERANCE
-    )
+        numbers = np.cumsum(np.diff(stages[rows], prepend=-2) != 0)
+        chances[rows] = np.column_stack(list(history.shortcuts(numbers).values()))
+    guessing = 1 / trials[comparison_columns(trials)].notna().sum(axis=1)
+    trials = trials.assign(**dict(zip(WAYS, chances.T, strict=True)), weight=1)
+    return judged(trials, guessing, ["participant", "phase", *PAIR]).drop(columns="weight")
 
 
 def relations_met(trials: pd.DataFrame, design: Design) -> pd.DataFrame:

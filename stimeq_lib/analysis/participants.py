@@ -7,13 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.analysis.audit import TOLERANCE, WAYS
 from stimeq_lib.analysis.history import relations_in, relations_met, with_shortcuts
 from stimeq_lib.analysis.protocol_results import stage_table, with_derivation
 from stimeq_lib.analysis.scores import MASTERY, PAIR, count_responses, reaches
 from stimeq_lib.analysis.strategies import weigh_strategies
 from stimeq_lib.mts.protocol import Protocol
-from stimeq_lib.mts.trials import comparison_columns
 from stimeq_lib.spelling import choose
 
 UNNAMED = "unnamed"
@@ -55,8 +53,6 @@ class Participants:
     def trials(self) -> pd.DataFrame:
         """`responses`, with each trial's derivation and shortcuts, given the training that went before it."""
         trials = with_shortcuts(with_derivation(self.responses, self.protocol), self.protocol.design)
-        chance = 1 / trials[comparison_columns(trials)].notna().sum(axis=1)
-        trials["shortcut_free"] = trials[WAYS].max(axis=1) <= chance + TOLERANCE
         return trials.astype({"test": self.responses["test"].dtype})
 
     @cached_property

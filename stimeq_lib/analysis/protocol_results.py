@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from stimeq_lib.agents import AgentSettings, agent_class
-from stimeq_lib.analysis.breakdown import DERIVED_RELATIONS, describe_pairs
+from stimeq_lib.analysis.breakdown import DERIVED_RELATIONS, derivations
 from stimeq_lib.analysis.scores import COUNTS, PAIR, count_responses, reaches, voided
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.spelling import choose
@@ -67,7 +67,7 @@ def diverged_learners(pairs: pd.DataFrame) -> pd.DataFrame:
 
 def with_derivation(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     """A table of a protocol's pairs or trials, with the `derived` and `nodes` of `describe_pairs`."""
-    described = describe_pairs(protocol.design)[[*PAIR, "derived", "nodes"]]
+    described = derivations(protocol.design)[[*PAIR, "derived", "nodes"]]
     described[PAIR[1:]] = described[PAIR[1:]].map(protocol.members.get)
     table = table.merge(described.astype({"derived": RELATIONS}), how="left")
     types = dict.fromkeys(PAIR[1:], pd.CategoricalDtype(list(protocol.stimuli)))

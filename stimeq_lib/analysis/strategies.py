@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
 
-from stimeq_lib.analysis.audit import picking
 from stimeq_lib.analysis.history import REJECT, SELECT, History, histories
+from stimeq_lib.analysis.shortcuts import picking
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.trials import comparison_columns
 

@@ -18,7 +18,7 @@ from stimeq_lib.settings import SettingError, respell_keys, under, whole_number
 from stimeq_lib.spelling import choose, plain
 
 CHOICES = {"relation": RELATIONS, "negatives": NEGATIVES, "test_negatives": NEGATIVES}
-PROTOCOL_KEYS = ("source", "stimuli", *LIMITS, *CHOICES, *CRITERION, "stages", "tests")
+PROTOCOL_KEYS = ("source", "stimuli", *LIMITS, "classes_per_set", *CHOICES, *CRITERION, "stages", "tests")
 RUN_KEYS = ("name", "study", "protocol", "agents", "seeds")
 DEFAULT_BLOCKS = 50
 MAX_BLOCKS = 10_000
@@ -165,6 +165,10 @@ def _design(values: Mapping[str, Any], names: Names, trained: set[Relation]) -> 
     for key in CHOICES.keys() & values.keys():
         with under(key):
             levels[key] = choose(key, CHOICES[key], values[key])
+    if "classes_per_set" in values:
+        with under("classes_per_set"):
+            levels["classes_per_set"] = size = whole_number(values["classes_per_set"])
+            Design(classes=names.classes, members=2, comparisons=2, classes_per_set=size)
     with under("comparisons"):
         comparisons = whole_number(values.get("comparisons", Design.comparisons))
         sizes: dict[str, Any] = {

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from string import ascii_uppercase
 from typing import Any
 
-from stimeq_lib.analysis.breakdown import describe_pairs
+from stimeq_lib.analysis.breakdown import derivations
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import LIMITS, TESTS, Design
 from stimeq_lib.mts.protocol import Relation
@@ -125,7 +125,7 @@ def _pairs_in(group: str, design: Design) -> list[tuple[str, str]]:
     if group in TESTS:
         pairs = design.pairs[group]
     else:
-        table = describe_pairs(design).query("derived == @group")
+        table = derivations(design).query("derived == @group")
         pairs = list(zip(table["sample_member"], table["comparison_member"], strict=True))
     if not pairs:
         raise StimeqError(f"the trained pairs leave no pair to test for {group}. Remove it.")

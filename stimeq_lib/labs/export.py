@@ -41,7 +41,7 @@ class Export:
         """As from `audit`, but of these test trials, given each participant's own training."""
         trials = with_shortcuts(self.trials, self.protocol.design)
         tests = trials.query("phase == 'test' and test != 'baseline'")
-        return audit_summary(tests, self.protocol.design.chance)
+        return audit_summary(tests.assign(weight=1), self.protocol.design.chance)
 
     @property
     def notes(self) -> list[str]:

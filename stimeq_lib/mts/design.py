@@ -160,7 +160,7 @@ class Design:
         counts = {}
         for test, pairs in self.pairs.items():
             kept = self.trials_per_pair if test == "baseline" else None
-            counts[test] = len(pairs) * self.classes * (kept or self._n_layouts(self.negatives_in(test)))
+            counts[test] = len(pairs) * self.classes * (kept or self.n_layouts(self.negatives_in(test)))
         return counts
 
     def negatives_in(self, test: str) -> str:
@@ -169,7 +169,7 @@ class Design:
     def n_negatives(self, negatives: str) -> int:
         return (self.set_size - 1) * (self.members if negatives == "biased" else 1)
 
-    def _n_layouts(self, negatives: str) -> int:
+    def n_layouts(self, negatives: str) -> int:
         return math.perm(self.n_negatives(negatives), self.comparisons - 1) * self.comparisons
 
     def _checked(self, trained_pairs: Sequence[Sequence[str]]) -> tuple[tuple[str, ...], ...]:
@@ -201,7 +201,7 @@ class Design:
                 )
         if (kept := self.trials_per_pair) is not None:
             least = math.lcm(self.n_negatives(self.negatives), self.comparisons)
-            most = self._n_layouts(self.negatives)
+            most = self.n_layouts(self.negatives)
             if not isinstance(kept, int) or kept % least or not least <= kept <= most:
                 raise StimeqError(
                     f"with {self.negatives} negatives, trials_per_pair must be a multiple of "

@@ -8,9 +8,10 @@ import pandas as pd
 
 from stimeq_lib.agents import AgentSettings
 from stimeq_lib.agents.catalogue import by_construction
-from stimeq_lib.analysis.audit import audit
+from stimeq_lib.analysis.audit import at_chance, audit, design_of
 from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
+from stimeq_lib.analysis.remedies import remedy
 from stimeq_lib.analysis.scores import CELL, NEAR_MASTERY, counted, level, mean_scores, pair_accuracy, reaches
 from stimeq_lib.batch.outcome import Outcome, training_notes
 from stimeq_lib.batch.results import Results
@@ -97,8 +98,11 @@ def pair_table(outcome: Outcome) -> Table:
 
 def audit_table(design: Design | Protocol) -> Table:
     """What a design's tests can and cannot show."""
-    caption = f"Audit of {design.title}: exact scores, with nothing trained."
-    return Table(audit(design).rename(columns={"n_trials": "trials"}).rename_axis(None), caption)
+    scores = audit(design)
+    level = at_chance(scores, design_of(design).chance)
+    others = " The shortcuts that are not shown score chance." * bool(level)
+    caption = f"Audit of {design.title}: exact scores, with nothing trained.{others} {remedy(design)}"
+    return Table(scores.drop(columns=level).rename(columns={"n_trials": "trials"}).rename_axis(None), caption)
 
 
 def completeness(results: Results) -> Table:
@@ -157,19 +161,23 @@ def near_mastery_table(results: Results) -> Table:
 
 
 def size_table(reduced: Results, paper_size: Sequence[Results]) -> Table:
-    """Published, reduced and paper-size scores side by side, for the cells that were run at paper size."""
+    """Published, reduced and paper-size scores side by side, for a batch's cells that were run at that size."""
     published = comparable_scores(reduced.params.designs()[0])
-    if published.empty or not paper_size:
+    if published.empty or not any(r.params.agents.keys() & reduced.params.agents.keys() for r in paper_size):
         return Table(pd.DataFrame(), "There are no paper-size runs of this design to compare with.")
-    full = pd.concat(mean_scores(results.scores) for results in paper_size)
-    full = full[~full.index.duplicated()].sort_index()
+    cells, means, sizes = [tuple(cell.key.values()) for cell in reduced.params.cells()], [], []
+    for results in sorted(paper_size, key=lambda each: -len(each.params.seeds)):  # the most seeds first
+        own = mean_scores(results.scores)
+        means.append(own := own[own.index.isin(cells)])
+        cells = [cell for cell in cells if cell not in own.index]
+        sizes += [f"{agent}, {results.label(agent)}" for agent in own.index.unique("agent")]
+    full = pd.concat(means).sort_index()
     sources = {
         "published": mean_scores(published),
         "this batch": mean_scores(reduced.scores),
         "paper size": full,
     }
     data = _side_by_side(sources, full.index, DERIVED)
-    sizes = dict.fromkeys(f"{agent}, {r.label(agent)}" for r in paper_size for agent in r.params.agents)
     caption = (
         f"Published: paper size, 1 run. This batch: {reduced.label()}. Paper size: {'; '.join(sizes)}. {KEY}"
     )

@@ -15,7 +15,8 @@ def test_the_exact_values_of_the_papers_conditions(design):
     excludes = design.negatives == "biased" and design.relation != "select-only"
     assert list(table["exclusion"]) == pytest.approx(EXCLUSION[design.structure] if excludes else [1 / 3] * 3)
     assert table[["select", "preference"]].to_numpy() == pytest.approx(1 / 3)
-    assert list(table["verdict"].str.startswith("No shortcut")) == list(table["exclusion"] < 0.34)
+    assert list(table["verdict"].str.contains("ruling out")) == list(table["exclusion"] > 0.34)
+    assert table["verdict"].str.contains("without equivalence or feedback").all()
 
 
 def test_a_preference_pays_when_a_negative_was_never_correct():
@@ -49,7 +50,8 @@ def test_pairs_are_described_as_the_field_does():
         ["forward transitivity", "forward", 2],
         ["combined", "backward", 4],
     ]
-    assert set(pairs.query("shortcut_free").index) == {"FA", "FB", "FC", "FD", "FE", "FF"}
+    assert set(pairs.query("exclusion < 0.34").index) == {"FA", "FB", "FC", "FD", "FE", "FF"}
+    assert not pairs["shortcut_free"].any()
     one_to_many = sq.describe_pairs(sq.Design("OTM")).query("test == 'transitivity'")
     assert one_to_many.value_counts(["derived", "direction", "nodes"]).idxmax() == ("combined", "mixed", 1)
 
@@ -66,10 +68,10 @@ def test_a_breakdown_keeps_to_its_condition_and_flags_runs_that_missed_baseline(
         sq.simulate(sq.Design()),
         sq.simulate(design, "ffn", {"hidden_units": 8, "max_epochs": 0}),
     ]
-    scores = sq.break_down(pd.concat(run.pairs for run in runs), design, "shortcut_free")
+    scores = sq.break_down(pd.concat(run.pairs for run in runs), design, "exclusion")
     assert list(sq.seed_spread(scores, ["agent"]).loc["ffn", ["learners", "seeds"]]) == [1, 0]
     free = runs[0].responses.query("sample_member == 'F'")["is_correct"].mean()
     assert scores.query("mastered")[["agent", "accuracy"]].to_numpy().tolist() == [
-        ["probabilistic", 1],
         ["probabilistic", free],
+        ["probabilistic", 1],
     ]

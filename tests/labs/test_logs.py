@@ -345,6 +345,6 @@ def test_a_block_cut_short_meets_no_criterion(tmp_path):
 def test_with_no_training_logged_all_of_baseline_is_assumed(tmp_path):
     text = "sample,comp1,comp2,comp3,response\nB1,A1,A2,A3,A1\nF1,A1,A2,A3,A1"
     people = score(text, tmp_path, sq.Design(negatives="biased"))
-    assert people.trials["shortcut_free"].tolist() == [False, True]
+    assert people.trials[["exclusion", "novelty"]].to_numpy().tolist() == [[1, 0], [1 / 3, 1]]
     assert "all of baseline is taken as met" in people.notes[1]
     assert people.relations.empty

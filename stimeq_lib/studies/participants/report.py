@@ -31,6 +31,7 @@ class Params(StudyParams):
 
     def digests(self) -> dict[str, str]:
         meaning = repr((one_design(self.design), column_map(self.columns)))
+        meaning = meaning.replace(", classes_per_set=None", "")  # stored digests of the same design lack it
         logs = {file: hashlib.sha256(Path(file).read_bytes()).hexdigest() for file in self.files}
         return logs | {"design and columns": hashlib.sha256(meaning.encode()).hexdigest()}
 

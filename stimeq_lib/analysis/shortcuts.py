@@ -1,0 +1,114 @@
+"""Ways to pass a test without equivalence.
+
+A shortcut gives each comparison of a trial a value, from training alone, and picks the highest. It guesses
+among those that tie. The first four use feedback but derive nothing. The others ignore feedback, and follow
+a cue in what was shown, one way or the other.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import shortest_path
+
+WITH_FEEDBACK = {
+    "select": "picking a comparison that was reinforced with the sample",
+    "exclusion": "ruling out comparisons that were rejected with the sample",
+    "preference": "preferring the comparison that was most reliably reinforced, whatever the sample",
+    "together": "combining select, exclusion and preference",
+}
+WITHOUT_FEEDBACK = {
+    "cooccurrence": "picking the comparison shown most often with the sample",
+    "novelty": "picking the comparison shown least often with the sample",
+    "two_step": "picking the comparison that was shown most with the sample's own companions",
+    "two_step_novelty": "picking the comparison that was shown least with the sample's own companions",
+    "chain": "picking the comparison that the strongest chain of showings links to the sample",
+    "chain_novelty": "picking the comparison whose best chain of showings to the sample is weakest",
+    "spread": "picking the comparison that all chains of showings together link most to the sample",
+    "spread_novelty": "picking the comparison that all chains of showings together link least to the sample",
+    "familiar": "picking the comparison shown most often, whatever the sample",
+    "unfamiliar": "picking the comparison shown least often, whatever the sample",
+    "recent": "picking the comparison shown in the latest stage",
+    "remote": "picking the comparison that has gone unseen for the most stages",
+}
+SHORTCUTS = WITH_FEEDBACK | WITHOUT_FEEDBACK
+WAYS = list(SHORTCUTS)
+TOLERANCE = 1e-9
+LINK = 1e-4  # of two chains that are as strong, the one with fewer links wins
+ONWARD = 0.9  # the share of what reaches a stimulus that spreads on
+
+
+class Showings(NamedTuple):
+    """What training showed, by sample (rows) and comparison (columns), whatever the feedback was."""
+
+    times: np.ndarray
+    last_stage: np.ndarray  # from 1; 0 is never
+
+    @classmethod
+    def none(cls, n_stimuli: int) -> "Showings":
+        return cls(np.zeros((n_stimuli, n_stimuli)), np.zeros((n_stimuli, n_stimuli), np.int32))
+
+    def add(self, sample: Any, comparison: Any, stage: Any, times: float = 1) -> None:
+        np.add.at(self.times, (sample, comparison), times)
+        np.maximum.at(self.last_stage, (sample, comparison), stage)
+
+
+def feedback_chances(
+    shown: np.ndarray, answers: np.ndarray, relation: np.ndarray, preference: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Each shortcut's chance on each trial, from each comparison's trained relation and reliability."""
+    values = [relation > 0, relation >= 0, preference, 2 * relation + preference]
+    return {way: _chance(shown, answers, value) for way, value in zip(WITH_FEEDBACK, values, strict=True)}
+
+
+def cue_chances(shown: np.ndarray, answers: np.ndarray, showings: Showings) -> dict[str, np.ndarray]:
+    """The same for the shortcuts that ignore feedback. Two stimuli are together in either role."""
+    together = showings.times + showings.times.T
+    together /= together.max() or 1
+    links, last = csr_array(together), np.maximum(showings.last_stage, showings.last_stage.T)
+    samples, row = np.unique(shown[:, 0], return_inverse=True)
+    sample, row, comparison = shown[:, :1], row[:, None], shown[:, 1:]
+    # A sample is shown once on a trial, however many comparisons it is shown with.
+    seen = showings.times.sum(axis=0) + showings.times.sum(axis=1) / comparison.shape[1]
+    cues = [
+        together[sample, comparison],
+        (links[samples] @ links).toarray()[row, comparison],
+        -_distances(links, samples)[row, comparison],
+        _spread(together, samples)[row, comparison],
+        seen[comparison] / (seen.max() or 1),
+        last[sample, comparison] + last.max(axis=0)[comparison] / (last.max() + 1),  # with the sample first
+    ]
+    values = (sign * cue for cue in cues for sign in (1, -1))
+    return {way: _chance(shown, answers, value) for way, value in zip(WITHOUT_FEEDBACK, values, strict=True)}
+
+
+def picking(shown: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The chance of each position, for one who picks the highest value. A position with -1 is empty."""
+    values = np.where(shown[:, 1:] < 0, -np.inf, values)
+    best = values >= values.max(axis=1, keepdims=True) - TOLERANCE
+    return best / best.sum(axis=1, keepdims=True)
+
+
+def _chance(shown: np.ndarray, answers: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return picking(shown, values)[np.arange(len(shown)), answers]
+
+
+def _distances(links: csr_array, samples: np.ndarray) -> np.ndarray:
+    """From each sample to every stimulus, along the chain whose links have the largest product.
+
+    A sample reaches itself by going out and back, or this would be identity matching.
+    """
+    lengths = links.copy()
+    lengths.data = LINK - np.log(links.data)
+    distances, itself = shortest_path(lengths, "D", indices=samples), (np.arange(len(samples)), samples)
+    distances[itself] = np.inf
+    distances[itself] = 2 * distances.min(axis=1)
+    return np.nan_to_num(distances)
+
+
+def _spread(together: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """How often a random walk from each sample comes to every stimulus, on a log scale."""
+    totals = together.sum(axis=1, keepdims=True)
+    step = ONWARD * together / np.where(totals > 0, totals, 1)
+    visits = np.linalg.solve(np.eye(len(step)) - step.T, step[samples].T).T
+    return np.log(visits.clip(min=np.finfo(float).tiny))
