@@ -10,10 +10,10 @@ from matplotlib.patches import Patch
 
 from stimeq_lib.agents import GivenAgent, agent_key
 from stimeq_lib.agents.catalogue import by_construction
-from stimeq_lib.analysis.scores import CELL, NEAR_MASTERY, mean_scores
+from stimeq_lib.analysis.scores import CELL, mean_scores
 from stimeq_lib.mts.design import CONDITION, DERIVED
-from stimeq_lib.views.scores import colour_key, heatmap
-from stimeq_lib.views.seeds import seed_plot
+from stimeq_lib.views.scores import TALL, colour_key, heatmap, label_top
+from stimeq_lib.views.seeds import accuracy_ticks, seed_plot
 from stimeq_lib.views.style import GREY, INK, PAGE_WIDTH, Plate, agent_name, styled
 from stimeq_lib.views.tables import Table
 
@@ -61,9 +61,9 @@ def learners_plot(
     figure.axes[0].text(
         -0.06, 1, "(mastered training)", ha="right", size=7, transform=figure.axes[0].transAxes
     )
+    accuracy_ticks(figure.axes, chance, f"{chance:.2g}".removeprefix("0"), ".7")
     for axes, level in zip(figure.axes, scores[panels].unique(), strict=True):
         axes.set_title(fill(str(level), 16))
-        axes.set_xticks([0, chance, NEAR_MASTERY, 1], ["0", f"{chance:.2f}"[1:], ".70", "1"], size=7)
         for y, agent in enumerate(counts.index):
             if (mark := cells.get((agent, level))) == NOT_MODELLED:
                 axes.text(
@@ -80,17 +80,21 @@ def learners_plot(
 
 @styled
 def learners_overview(scores: pd.DataFrame, title: str, chance: float = 1 / 3) -> Plate:
-    """Each agent's mean in each condition, a panel per test."""
+    """Each agent's mean in each condition, a panel per test. A cell that was not run is blank."""
     agents, means = list(scores["agent"].unique()), mean_scores(scores)
     rows = pd.MultiIndex.from_frame(scores[CONDITION].drop_duplicates())
-    figure = Plate(PAGE_WIDTH, 0.21 * len(rows) + 2.7)
+    was_run = means["runs"].unstack(CELL[-1]).reindex(index=rows, columns=agents).notna()
+    figure = Plate(PAGE_WIDTH, 0.21 * len(rows) + 2.7 + 0.7 * (len(rows) > TALL))
     figure.suptitle(f"{fill(title, 105)}\n* built in    † not modelled    – no learner mastered baseline")
     grid = figure.subplots(1, len(DERIVED), sharey=True)
     for axes, test in zip(grid, DERIVED, strict=True):
         marks: Mapping[str, str] = {a: by_construction(a).get(test, "") for a in agents}
         table = means[test].unstack(CELL[-1]).reindex(index=rows, columns=agents)
-        table[[agent for agent in agents if marks[agent] == NOT_MODELLED]] = np.nan
-        image = heatmap(axes, table, chance, 5.5)
+        unmodelled = np.array([marks[agent] == NOT_MODELLED for agent in agents])
+        table.loc[:, unmodelled] = np.nan
+        missing = np.where(was_run, np.where(unmodelled, "†", "–"), "")
+        label_top(axes, len(rows))
+        image = heatmap(axes, table, chance, 5.5, missing)
         signs = {"": "", NOT_MODELLED: " †"}
         names = [agent_name(agent) + signs.get(marks[agent], " *") for agent in agents]
         axes.set_xticks(range(len(agents)), names, rotation=90, size=7)

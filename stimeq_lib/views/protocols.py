@@ -84,7 +84,7 @@ def nodes_table(results: ProtocolResults) -> Table:
 
 def protocol_plot(results: ProtocolResults) -> Plate:
     """Every learner's test scores, beside the untrained mean."""
-    title, chance = f"{results.protocol.name}: {_label(results)}", results.protocol.design.chance
+    title, chance = _heading(results.protocol, _label(results)), results.protocol.design.chance
     return learners_plot(results.scores(), "derived", title, results.scores(phase="untrained"), chance)
 
 
@@ -101,9 +101,11 @@ def pair_grid(protocol: Protocol, maps: Sequence[tuple[str, pd.DataFrame]], labe
     design, names = protocol.design, [_short(name, 12) for name in protocol.stimuli]
     per_row = min(len(maps), MAPS_PER_ROW if design.members <= 7 else 2)
     n_rows, side = -(-len(maps) // per_row), min(2.6, (PAGE_WIDTH - 0.8) / per_row)
-    figure = Plate(max(4.5, side * per_row + 0.8), (side + 0.25) * n_rows + 0.9)
-    title = f"Accuracy by sample (rows) and comparison, trained pairs boxed. {protocol.name}: {label}"
-    figure.suptitle(fill(title, int(14 * figure.get_figwidth())))
+    width = max(4.5, side * per_row + 0.8)
+    title = f"Accuracy by sample (rows) and comparison, trained pairs boxed. {_heading(protocol, label)}"
+    title = "\n".join(fill(line, int(14 * width)) for line in title.splitlines())
+    figure = Plate(width, (side + 0.25) * n_rows + 0.75 + 0.15 * max(1, title.count("\n")))
+    figure.suptitle(title)
     for i, (name, scores) in enumerate(maps):
         axes = figure.add_subplot(n_rows, per_row, i + 1, title=_short(name, 24), box_aspect=1)
         means = scores.groupby(PAIR[1:], observed=False)["accuracy"].mean()
@@ -113,6 +115,13 @@ def pair_grid(protocol: Protocol, maps: Sequence[tuple[str, pd.DataFrame]], labe
         box_trained_pairs(axes, design)
     colour_key(figure, image, list(figure.axes), design.chance, "right")
     return figure
+
+
+def _heading(protocol: Protocol, label: str) -> str:
+    """A protocol goes by its citation, if it has one."""
+    if protocol.source:
+        return f"Protocol: {' '.join(protocol.source.split())}\n{label}"
+    return f"{protocol.name}: {label}"
 
 
 def _short(name: str, longest: int) -> str:

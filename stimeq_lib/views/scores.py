@@ -30,6 +30,7 @@ from stimeq_lib.views.style import (
 
 MAX_CURVES = 30
 MAX_ANNOTATED_MEMBERS = 12
+TALL = 12  # rows; with more, a figure's columns are labelled at the top too
 
 
 @styled
@@ -134,7 +135,7 @@ def overview(results: Results) -> Plate:
         axes.set_yticks(range(len(rows)), [design.label for design in designs], size=7)
         agents = axes.secondary_xaxis("top")
         agents.set_xticks(range(1, len(columns), 3), [agent_name(agent) for agent in params.agents], size=7)
-        agents.tick_params(length=0)
+        agents.tick_params(length=0, pad=14 if label_top(axes, len(rows)) else 3.5)
         agents.spines[:].set_visible(False)
         per_structure = len(rows) // len(params.structures)
         gaps = [[(x - 0.5, -0.5), (x - 0.5, len(rows) - 0.5)] for x in range(3, len(columns), 3)]
@@ -156,17 +157,28 @@ def _titled(outcome: Outcome, title: str, width: float, height: float) -> Plate:
     return figure
 
 
-def heatmap(axes: Axes, values: pd.DataFrame, chance: float, font_size: float) -> AxesImage:
-    """A dash marks a missing score."""
+def label_top(axes: Axes, rows: int) -> bool:
+    """Repeat the labels of the x axis above a tall panel. Says whether it is tall."""
+    if rows > TALL:
+        axes.tick_params(axis="x", top=True, labeltop=True)
+    return rows > TALL
+
+
+def heatmap(
+    axes: Axes, values: pd.DataFrame, chance: float, font_size: float, missing: str | np.ndarray = "–"
+) -> AxesImage:
+    """`missing` marks a cell with no score: one sign for all, or an array of them."""
     numbers = values.to_numpy(dtype=float)
+    signs = np.broadcast_to(missing, numbers.shape)
     image = axes.imshow(numbers, aspect="auto", interpolation="none", **accuracy_colours(chance))
     dark = np.abs(np.interp(numbers, [0, chance, 1], [-1, 0, 1])) > 0.55
     if values.shape[1] <= MAX_ANNOTATED_MEMBERS:
         for (row, column), value in np.ndenumerate(numbers):
+            score = f"{value:.2f}".removeprefix("0").replace("1.00", "1")
             axes.text(
                 column,
                 row,
-                "–" if np.isnan(value) else f"{value:.2f}".removeprefix("0").replace("1.00", "1"),
+                str(signs[row, column]) if np.isnan(value) else score,
                 ha="center",
                 va="center",
                 size=font_size,

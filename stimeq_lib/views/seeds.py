@@ -6,18 +6,22 @@ from textwrap import fill
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from stimeq_lib.analysis.audit import exclusion_scores
 from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
 from stimeq_lib.analysis.scores import NEAR_MASTERY
 from stimeq_lib.analysis.spread import per_seed, seed_spread
+from stimeq_lib.batch.outcome import seeds_label
 from stimeq_lib.batch.results import Results
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.spelling import choose
+from stimeq_lib.views.scores import label_top
 from stimeq_lib.views.style import BLUE, GREEN, GREY, INK, ORANGE, PAGE_WIDTH, Plate, agent_name, styled
 from stimeq_lib.views.tables import Table
 
 MARKS = [{"marker": "x", "color": ORANGE, "ms": 5, "mew": 1.3}, {"marker": "|", "color": GREEN, "ms": 10}]
+LETTER = 0.06  # inches: about the width of a character in a tick's label
 
 
 @styled
@@ -34,7 +38,8 @@ def seed_plot(
 
     Each of `marks` is a table of accuracies to set beside them.
     """
-    _require(scores)
+    if scores.empty:
+        raise StimeqError("there are no scores to show. Check what was selected, and that the batch has run.")
     by = [*rows, panels]
     places = scores[list(rows)].drop_duplicates()
     places = places.assign(y=np.arange(len(places)))
@@ -42,8 +47,9 @@ def seed_plot(
     seeds["y"] += 0.5 * (seeds.groupby(by, observed=True).cumcount() * 0.618 % 1 - 0.5)  # an even scatter
     means = seed_spread(scores, by).reset_index().merge(places)
 
-    figure = Plate(PAGE_WIDTH, 0.22 * len(places) + 1.6)
-    figure.suptitle(fill(title, 100))
+    title = "\n".join(fill(line, 100) for line in title.splitlines())
+    figure = Plate(PAGE_WIDTH, 0.22 * len(places) + 1.6 + 0.15 * title.count("\n"))
+    figure.suptitle(title)
     levels = scores[panels].unique()
     grid = figure.subplots(1, len(levels), sharey=True, squeeze=False)[0]
     for axes, level in zip(grid, levels, strict=True):
@@ -64,13 +70,27 @@ def seed_plot(
             marked = table[table[panels] == level].merge(places)
             axes.plot(marked["accuracy"], marked["y"], ls="", label=label, zorder=1.5, **style)
         axes.vlines([chance, NEAR_MASTERY], -1, len(places), color=GREY, lw=0.6, ls="dashed", zorder=0)
-        axes.set_xticks([0, chance, NEAR_MASTERY, 1], ["0", "chance", "0.70", "1"], size=7)
+        label_top(axes, len(places))
         axes.set(title=agent_name(str(level)), xlim=(-0.04, 1.04), ylim=(len(places) - 0.4, -0.6))
         axes.grid(axis="y", lw=0.3)
     names = places[list(rows)].astype(str).map(agent_name).agg(", ".join, axis=1)
     grid[0].set_yticks(places["y"], names, size=7)
+    accuracy_ticks(figure.axes, chance, "chance", "0.70")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
+
+
+def accuracy_ticks(panels: Sequence[Axes], chance: float, at_chance: str, at_near_mastery: str) -> None:
+    """Label a row of panels that fills the page. Chance takes a second line if it would touch a neighbour."""
+    margin = 0.3 + LETTER * max(len(name.get_text()) for name in panels[0].get_yticklabels())
+    inches = ((PAGE_WIDTH - margin) / len(panels) - 0.13) / 1.08  # from 0 to 1
+    crowded = any(
+        abs(chance - place) * inches < LETTER * (len(at_chance) + len(label) + 1) / 2
+        for place, label in {0: "0", NEAR_MASTERY: at_near_mastery}.items()
+    )
+    labels = ["0", f"\n{at_chance}\n" if crowded else at_chance, at_near_mastery, "1"]
+    for axes in panels:
+        axes.set_xticks([0, chance, NEAR_MASTERY, 1], labels, size=7)
 
 
 def seeds_overview(results: Results, structure: str) -> Plate:
@@ -89,20 +109,22 @@ def seeds_overview(results: Results, structure: str) -> Plate:
 def spread_table(
     scores: pd.DataFrame, rows: Sequence[str], columns: str, caption: str, measure: str = "accuracy"
 ) -> Table:
-    """The numbers behind `seed_plot`: each mean with its 95% interval over seeds."""
-    _require(scores)
+    """The numbers behind `seed_plot`: each mean with its 95% interval over seeds.
+
+    A mean of fewer seeds than the rest of its row says how many it has.
+    """
+    if scores.empty:
+        return Table(pd.DataFrame(), f"{caption} There are no scores to show.".strip())
     spread = seed_spread(scores, [*rows, columns], measure)
-    data = mean_and_interval(spread).unstack(columns).reindex(spread.index.droplevel(columns).unique())
+    seeds, cells = spread["seeds"].groupby(list(rows), observed=True), mean_and_interval(spread)
+    own = (cells + ", ").fillna("") + spread["seeds"].map(seeds_label)
+    cells = cells.mask(spread["seeds"] < seeds.transform("max"), own)
+    data = cells.unstack(columns).reindex(spread.index.droplevel(columns).unique())
     data = data[list(scores[columns].unique())].rename(columns=str)
-    data.insert(0, "seeds", spread["seeds"].groupby(list(rows), observed=True).min())
+    data.insert(0, "seeds", seeds.max())
     return Table(data, caption)
 
 
 def mean_and_interval(spread: pd.DataFrame) -> pd.Series:
     mean, low, high = (spread[name].map("{:.2f}".format).astype(str) for name in ("mean", "low", "high"))
     return (mean + (" (" + low + "–" + high + ")").where(spread["seeds"] > 1, "")).where(spread["seeds"] > 0)
-
-
-def _require(scores: pd.DataFrame) -> None:
-    if scores.empty:
-        raise StimeqError("there are no scores to show. Check what was selected, and that the batch has run.")

@@ -74,6 +74,18 @@ def test_runs_that_all_missed_baseline_can_be_shown_and_no_runs_cannot():
         views.seed_plot(scores[:0], ["agent"], "test", "")
 
 
+def test_a_table_of_no_scores_is_a_note():
+    table = views.spread_table(scores_of([0.5])[:0], ["agent"], "test", "Some pairs.")
+    assert table.data.empty and repr(table) == "Some pairs. There are no scores to show."
+
+
+def test_a_mean_of_fewer_seeds_than_its_row_says_so():
+    tests = {"all": [True, True], "one": [True, False], "none": [False, False]}
+    scores = pd.concat(scores_of([0.5, 0.5], test, mastered=mastered) for test, mastered in tests.items())
+    row = views.spread_table(scores, ["agent"], "test", "").data.loc["gpt"]
+    assert list(row) == [2, "0.50 (0.50–0.50)", "0.50, 1 seed", "0 seeds"]
+
+
 def test_holm():
     assert list(holm(pd.Series([0.04, 0.01, 0.03, 0.9]))) == pytest.approx([0.09, 0.04, 0.09, 0.9])
 

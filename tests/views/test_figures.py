@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
@@ -6,7 +8,8 @@ import pytest
 import stimeq_lib as sq
 from stimeq_lib import views
 from stimeq_lib.batch.results import collate
-from tests.helpers import params_from, results_without_notebooks
+from stimeq_lib.studies.protocol import open_results
+from tests.helpers import ROOT, params_from, results_without_notebooks
 
 BIASED = sq.Design("LS", "select-reject", "biased")
 
@@ -51,6 +54,42 @@ def test_a_batch_with_no_runs_shows_every_cell_as_missing(tmp_path):
     assert views.comparison_table(results).data["runs", "mastered"].tolist() == ["missing"] * 6
     assert views.near_mastery_table(results).data["symmetry", "paper"].tolist() == [0.87]
     assert np.isnan(views.overview(results).axes[0].images[0].get_array().data).all()
+
+
+def labels_apart(figure):
+    figure.draw_without_rendering()
+    for axes in figure.axes:
+        lines = [
+            (label.get_text().count("\n"), label.get_window_extent().padded(1))
+            for label in axes.get_xticklabels()
+        ]
+        if any(one[0] == other[0] and one[1].overlaps(other[1]) for one, other in combinations(lines, 2)):
+            return False
+    return True
+
+
+def test_a_protocol_is_titled_by_its_citation_and_its_ticks_stay_apart():
+    figure = views.protocol_plot(open_results(ROOT / "outputs/reference/on_johnson_sidman"))
+    assert figure.get_suptitle().startswith("Protocol: The design of Johnson & Sidman (1993")
+    assert figure.get_suptitle().endswith("10 seeds")
+    assert labels_apart(figure)
+
+
+@pytest.mark.parametrize(("rows", "chance"), [(3, 1 / 12), (13, 1 / 2)])
+def test_seed_plots_keep_their_ticks_apart_and_repeat_them_when_tall(rows, chance):
+    index = pd.MultiIndex.from_product([range(rows), list("abcd")], names=["row", "test"])
+    scores = index.to_frame(index=False).assign(seed=0, accuracy=0.5, mastered=True)
+    figure = views.seed_plot(scores, ["row"], "test", "", chance=chance)
+    assert labels_apart(figure)
+    assert figure.axes[-1].xaxis.get_major_ticks()[0].label2.get_visible() == (rows > 12)
+
+
+def test_each_gap_in_the_learners_overview_has_the_sign_that_its_key_gives():
+    scores = sq.Results(ROOT / "outputs/reference/all_conditions").scores.query(
+        "structure == 'LS' and relation == 'select-reject' and agent in ['hebbian', 'ideal-reject']"
+    )
+    figure = views.learners_overview(scores.query("agent == 'hebbian' or negatives == 'standard'"), "")
+    assert [text.get_text() for text in figure.axes[0].texts] == ["†", "–", "†", ""]
 
 
 def test_users_text_stays_text():
