@@ -21,7 +21,8 @@ MAX_LABELLED = 12  # levels along a side; more leave no room for text in a cell
 
 def plate(title: str, note: str, height: float) -> Plate:
     """A page-wide figure. The `note` under its title says what data it shows."""
-    figure = Plate(PAGE_WIDTH, height)
+    title = fill(title, 96)
+    figure = Plate(PAGE_WIDTH, height + 0.15 * title.count("\n"))
     figure.suptitle(f"{title}\n{fill(f'({note})', 104)}")
     return figure
 

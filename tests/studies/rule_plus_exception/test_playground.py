@@ -44,6 +44,13 @@ def test_each_control_changes_the_predictions_and_reset_undoes_them(study, drawn
     assert playground.controls["specificity"].value == study.fitted_model(*fit).specificity
 
 
+def test_the_title_stays_on_the_page_with_every_control_moved(study):
+    changes = dict.fromkeys(["specificity", "weight_rate", "rule_rate", "gate_rate"], 0.00123)
+    figure = figures.what_if(study, "atrium-1998", choice="power", **changes)
+    title = figure.texts[0].get_window_extent()
+    assert 0 < title.x0 < title.x1 < figure.bbox.width
+
+
 def test_only_the_models_own_controls_are_shown(study, drawn):
     playground = Playground(study)
     shown = [name for name, control in playground.controls.items() if control.layout.display != "none"]
