@@ -11,6 +11,7 @@ from stimeq_lib import StimeqError
 from stimeq_lib.studies.rule_plus_exception.design import NONE, Design
 from stimeq_lib.studies.rule_plus_exception.experiments import ERICKSON_1998, STAND_IN_2008
 from stimeq_lib.studies.rule_plus_exception.models import MODELS, Alcove, AlcoveC, Atrium, Atrium1998
+from stimeq_lib.studies.rule_plus_exception.models.sessions import Sessions
 
 STAND_IN, FOUR_CATEGORIES = Design(STAND_IN_2008), Design(ERICKSON_1998)
 
@@ -36,9 +37,11 @@ class Reference:
 
     def activity(self, stimulus, specificity):
         self.stored = self.stored.index_fill(0, torch.tensor(stimulus), 1)
-        return self.stored * torch.exp(
-            -specificity * ((self.points - self.points[stimulus]).abs() @ self.attention)
-        )
+        r = getattr(self.model, "metric", 1)
+        distance = (self.points - self.points[stimulus]).abs() ** r @ self.attention
+        if r != 1:  # the root has no slope at zero
+            distance = torch.where(distance > 0, distance.clamp(min=1e-300) ** (1 / r), 0)
+        return self.stored * torch.exp(-specificity * distance)
 
     def choice(self, output):
         if self.model.choice == "exponential":
@@ -138,6 +141,9 @@ class AtriumReference(Reference):
     [
         (AlcoveReference, Alcove(weight_rate=0.8, attention_rate=0.5), FOUR_CATEGORIES),
         (AlcoveReference, Alcove(teacher="strict", teacher_floor=0, choice="power"), STAND_IN),
+        (AlcoveReference, Alcove(metric=2, weight_rate=0.8, attention_rate=0.1), FOUR_CATEGORIES),
+        (AlcoveReference, Alcove(metric=1.5, weight_rate=0.5, attention_rate=0.3), STAND_IN),
+        (AlcoveReference, Alcove(metric=2, weight_rate=0.8, attention_rate=5), STAND_IN),  # attention hits 0
         (AlcoveReference, AlcoveC(specificity_rate=20, attention_rate=0.3), STAND_IN),
         (AlcoveReference, AlcoveC(teacher="humble", weight_rate=0.9, choice="exponential"), FOUR_CATEGORIES),
         (Atrium1998Reference, Atrium1998(), FOUR_CATEGORIES),
@@ -154,6 +160,49 @@ def test_learning_is_gradient_descent(reference, model, design):
     expected = reference(model, design).predict(trials)
     assert np.ptp(expected) > 0.25
     np.testing.assert_allclose(model.predict(design, trials), expected, atol=1e-9)
+
+
+def test_euclidean_alcove_gives_catlearns_numbers():
+    """The first two blocks of the case that catlearn (cc8b192) checks slpALCOVE with, in test_slpALCOVE.R.
+
+    The coordinates are second-hand from Shin & Nosofsky (1992, JEP: General 121, 278-304), size 3.
+    """
+    points = np.array(
+        [
+            [0.6511, -1.5177, 0.407, -0.9353], [1.006, 0.1898, -0.2843, -0.9134],
+            [0.6745, 0.1733, -0.4199, -1.3818], [-0.4424, 0.6693, 2.7805, -0.4533],
+            [-1.5419, -0.2912, -1.4898, -0.4593], [-0.8916, 0.4258, 0.8141, -0.5962],
+            [-1.2977, 0.1226, 0.1353, 1.9322], [0.9694, 0.0059, -0.6209, -0.1873],
+            [0.6451, 0.6287, -0.8904, 1.0324], [-1.5231, -0.0079, -0.7041, -0.2034],
+            [-1.5174, -0.2961, -0.5246, -0.2873], [0.3051, 0.9219, 0.4551, -0.4248],
+            [1.1559, -0.3372, -0.7329, 1.2986], [0.8853, 1.4833, -0.2765, 1.0774],
+            [0.9305, 0.0776, -0.1429, -1.0717], [-0.0089, 0.3389, 0.4944, 1.5733],
+        ]
+    )  # fmt: skip
+    expected = [0.5, 0.413975, 0.587714, 0.587570, 0.479174, 0.554937]
+    expected += [0.239479, 0.098250, 0.935091, 0.904507, 0.879735, 0.180865]
+    sessions = Sessions(
+        bounds=np.array([0, 12]),
+        stimulus=np.array([10, 12, 15, 8, 3, 14, 15, 10, 14, 12, 8, 3]),
+        feedback=np.array([1, 0, 1, 0, 1, 0, 1, 1, 0, 0, 0, 1]),
+        categories=2,
+        distance=np.ascontiguousarray(np.abs(points[:, :, None] - points.T)),
+        stored_from=np.zeros((1, len(points)), np.int64),
+    )
+
+    def error(rule):
+        rates = {"weight_rate": 0.75, "attention_rate": 0.25}
+        model = Alcove(metric=2, attention_rule=rule, specificity=2, decisiveness=1, **rates)
+        return np.abs(model._learn(None, sessions)[:, 0] - expected).max()
+
+    assert error("city-block") < 1e-6
+    assert error("gradient") > 0.01
+
+
+def test_the_attention_rules_agree_at_city_block_distance():
+    trials = mixed_trials(STAND_IN)
+    either = (Alcove(attention_rule=rule).predict(STAND_IN, trials) for rule in ("gradient", "city-block"))
+    np.testing.assert_array_equal(*either)
 
 
 def test_equation_14_is_not_the_exact_gradient():

@@ -28,6 +28,18 @@ def test_the_params_file_holds_the_defaults_and_made_the_reference():
     assert read_study(ROOT / "params/rule_plus_exception.yml").params == Params() == Study.open().params
 
 
+def test_the_reference_does_not_count_as_changed_by_a_models_defaults():
+    stored = json.loads((ROOT / "outputs/reference/rule_plus_exception/study.json").read_bytes())
+    assert json.loads(Params().model_dump_json()) == stored["params"]
+
+
+def test_the_metric_is_alcoves_alone_and_at_least_1():
+    assert Params.checked({"models": {"alcove": {"Metric": 2}}}).models == {"alcove": {"metric": 2}}
+    for models in ({"alcove": {"metric": 0.5}}, {"atrium": {"metric": 2}}):
+        with pytest.raises(StimeqError, match="metric"):
+            Params.checked({"models": models})
+
+
 def test_params_survive_the_way_to_the_notebook(tmp_path):
     for params in (Params(), read(CUSTOM, tmp_path)):
         assert Params.checked(json.loads(params.model_dump_json())) == params

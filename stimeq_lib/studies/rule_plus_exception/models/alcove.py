@@ -2,7 +2,13 @@
 
 Both descend the gradient of the squared error. ALCOVEc is as Denton et al. (2008) give it. ALCOVE's
 equations and defaults are second-hand, from the R package catlearn.
+
+An exemplar's distance is D_j = (sum_i alpha_i d_ij^r)^(1/r), so dD_j/dalpha_i = d_ij^r D_j^(1-r) / r. At
+r = 1 that is d_ij, which catlearn uses whatever r is.
 """
+
+from math import exp
+from typing import Literal
 
 import numpy as np
 
@@ -25,9 +31,13 @@ class Alcove(Model):
         "humble", "paper", "a humble teacher does not correct an overshoot (second-hand)"
     )
     teacher_floor: float = setting(-1.0, "paper", "the target of a wrong category (second-hand)", ge=-1, le=0)
+    metric: float = setting(1.0, "ours", "r: 1 is city-block distance, 2 Euclidean", ge=1, le=10)
+    attention_rule: Literal["gradient", "city-block"] = setting(
+        "gradient", "ours", "follow the metric's own gradient or, as catlearn does, always that of r = 1"
+    )
 
     def _learn(self, design: Design, sessions: Sessions) -> np.ndarray:
-        return _learn_exemplars(self, sessions, specificity_rate=0.0)
+        return _learn_exemplars(self, sessions, 0.0, self.metric, self.attention_rule == "gradient")
 
 
 class AlcoveC(Model):
@@ -40,9 +50,14 @@ class AlcoveC(Model):
         return _learn_exemplars(self, sessions, self.specificity_rate)
 
 
-def _learn_exemplars(model: Model, sessions: Sessions, specificity_rate: float) -> np.ndarray:
+def _learn_exemplars(
+    model: Model, sessions: Sessions, specificity_rate: float, metric: float = 1.0, own_gradient: bool = True
+) -> np.ndarray:
     return _alcove(
         sessions,
+        raised=sessions.distance if metric == 1 else sessions.distance**metric,
+        metric=metric,
+        own_gradient=own_gradient,
         first_specificity=model.specificity,
         total_attention=model.attention,
         decisiveness=model.decisiveness,
@@ -58,6 +73,9 @@ def _learn_exemplars(model: Model, sessions: Sessions, specificity_rate: float) 
 @steps.kernel
 def _alcove(
     sessions: Sessions,
+    raised: np.ndarray,  # d_ij^r, for each stimulus
+    metric: float,
+    own_gradient: bool,
     first_specificity: float,
     total_attention: float,
     decisiveness: float,
@@ -71,7 +89,8 @@ def _alcove(
     _, dimensions, exemplars = sessions.distance.shape
     probability = np.zeros((len(sessions.stimulus), sessions.categories))
     output, error = np.zeros(sessions.categories), np.zeros(sessions.categories)
-    activity, blame, narrowing = np.zeros(exemplars), np.zeros(exemplars), np.zeros(exemplars)
+    activity, blame, apart = np.zeros(exemplars), np.zeros(exemplars), np.zeros(exemplars)
+    narrowing = np.zeros(exemplars)
 
     for participant in range(len(sessions.stored_from)):
         stored_from = sessions.stored_from[participant]
@@ -80,8 +99,14 @@ def _alcove(
         specificity = np.zeros(exemplars) + first_specificity
 
         for trial in range(sessions.bounds[participant], sessions.bounds[participant + 1]):
-            distance = sessions.distance[sessions.stimulus[trial]]
-            steps.activate(activity, distance, attention, specificity, stored_from, trial)
+            stimulus = sessions.stimulus[trial]
+            distance = raised[stimulus]
+            for j in range(exemplars):
+                apart[j] = steps.attended(distance, attention, j)
+            if metric != 1:
+                apart **= 1 / metric
+            for j in range(exemplars):
+                activity[j] = exp(-specificity[j] * apart[j]) if stored_from[j] <= trial else 0.0
             steps.feed_forward(output, weights, activity)
             steps.choose(probability[trial], output, decisiveness, power)
             if sessions.feedback[trial] == NONE:
@@ -91,8 +116,13 @@ def _alcove(
             steps.teach(error, output, sessions.feedback[trial], humble, floor)
             steps.propagate(blame, error, weights, activity)
             for j in range(exemplars):
-                narrowing[j] = -specificity_rate * blame[j] * steps.attended(distance, attention, j)
+                narrowing[j] = -specificity_rate * blame[j] * apart[j]
             steps.associate(weights, weight_rate, error, activity)
+            if not own_gradient:
+                distance = sessions.distance[stimulus]
+            elif metric != 1:
+                for j in range(exemplars):  # at no distance the root has no finite slope, and is given none
+                    blame[j] *= apart[j] ** (1 - metric) / metric if apart[j] > 0 else 0.0
             steps.attend(attention, attention_rate, blame, specificity, distance)
             for j in range(exemplars):
                 specificity[j] = max(specificity[j] + narrowing[j], 0.0)
