@@ -1,14 +1,18 @@
 """Similarity matrices, maps of the stimuli, and how strongly they cluster."""
 
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+from scipy.cluster.hierarchy import fclusterdata
 
-from stimeq_lib.batch.outcome import size_label
+from stimeq_lib.batch.outcome import seeds_label, size_label
 from stimeq_lib.mts.design import Design
 from stimeq_lib.studies.representations.clustering import GROUPINGS, STAGES
 from stimeq_lib.studies.representations.similarity import (
@@ -17,9 +21,13 @@ from stimeq_lib.studies.representations.similarity import (
     real_stimuli,
     stimulus_pairs,
 )
+from stimeq_lib.views.scores import label_top
 from stimeq_lib.views.style import BLUE, GREY, INK, ORANGE, PAGE_WIDTH, Plate, agent_name, styled
 
 MARKERS = "os^DvP*X"
+TIE = 1e-9  # shares of the variance that differ by less are equal
+HEAP = 0.08  # of a map's side: members of a class that lie closer share one label
+MAX_DIMENSIONS = 8
 
 
 @styled
@@ -31,7 +39,7 @@ def stimulus_maps(similarities: pd.DataFrame, params: Params, design: Design, ag
     panels = {f"{stage} training": means[stage].to_numpy() for stage in STAGES}
     panels["trained pairs alone"] = predicted_similarity(design, role)
 
-    figure = Plate(PAGE_WIDTH, 5.2)
+    figure = Plate(PAGE_WIDTH, 5.3)
     label = size_label(params.batch.agents[agent].size, table["seed"].nunique(), design)
     figure.suptitle(f"{_network(agent, role)} on {design.label}\n{fill(label, 100)}")
     grid = figure.subplots(2, len(panels))
@@ -45,7 +53,8 @@ def stimulus_maps(similarities: pd.DataFrame, params: Params, design: Design, ag
     grid[0, 0].set_ylabel("stimuli, by class and then member")
     grid[1, 0].set_ylabel("classical scaling")
     figure.colorbar(image, ax=list(grid[0]), label="cosine similarity", shrink=0.8)
-    figure.legend(*below.get_legend_handles_labels(), loc="outside lower center", ncols=8)
+    key = [Line2D([], [], label=f"class {number}", **_look(number)) for number in stimuli["class"].unique()]
+    figure.legend(handles=key, loc="outside lower center", ncols=8)
     return figure
 
 
@@ -64,7 +73,13 @@ def clustering_plot(clustering: pd.DataFrame, params: Params) -> Plate:
         axes.errorbar(
             rows["mean"], places, xerr=margin, fmt="o", color=BLUE, ms=3, label="mean, 95% interval"
         )
-        axes.set_yticks(places, [f"{', '.join(key[:3])}: {_network(*key[3:])}" for key in rows.index], size=7)
+        names = [
+            f"{', '.join(key[:3])}: {_network(*key[3:])}"
+            + f" ({seeds_label(n)})" * (n < len(params.batch.seeds))
+            for key, n in rows["seeds"].items()
+        ]
+        axes.set_yticks(places, names, size=7)
+        label_top(axes, len(rows))
         axes.set(title=f"by {by}", xlabel="excess cosine similarity", ylim=(len(rows) - 0.4, -0.6))
         axes.grid(axis="y", lw=0.3)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
@@ -92,23 +107,72 @@ def _matrix(axes: Axes, matrix: np.ndarray, design: Design) -> AxesImage:
 def _map(axes: Axes, matrix: np.ndarray, stimuli: pd.DataFrame) -> None:
     centring = np.eye(len(matrix)) - 1 / len(matrix)
     variances, directions = np.linalg.eigh(centring @ matrix @ centring)
-    places = (directions * np.sqrt(variances.clip(0)))[:, :-3:-1]
-    colours = sns.color_palette("colorblind")
+    variances, directions = variances[::-1].clip(0), directions[:, ::-1]
+    shares = variances / variances.sum()
+    axes.set_box_aspect(1)
+    tied = np.flatnonzero(np.abs(shares - shares[1]) < TIE)
+    if tied[-1] > 1 and shares[1] > TIE:
+        _spectrum(axes, shares, tied)
+        return
+
+    places = _upright(directions[:, :2] * np.sqrt(variances[:2]))
+    low, high = places.min(axis=0), places.max(axis=0)
+    places = 0.5 + 0.72 * (places - (low + high) / 2) / (high - low).max()  # one scale for both axes
+    groups = []
     for number, rows in stimuli.groupby("class").indices.items():
-        marker, colour = MARKERS[(number - 1) % len(MARKERS)], colours[(number - 1) % len(colours)]
-        axes.scatter(
-            places[rows, 0],
-            places[rows, 1],
-            s=60,
-            marker=marker,
-            color=colour,
-            alpha=0.55,
-            lw=0,
-            label=f"class {number}",
-        )
-    for (x, y), member in zip(places, stimuli["member"], strict=True):
-        axes.text(x, y, member, ha="center", va="center", size=5.5, color=INK)
-    share = variances[-2:].sum() / variances.clip(0).sum()
-    axes.set(xticks=[], yticks=[], xlabel=f"{share:.0%} of the variance", box_aspect=1)
-    axes.margins(0.12)
+        axes.plot(*places[rows].T, **_look(number))
+        heaps = fclusterdata(places[rows], HEAP, "distance", method="complete")
+        for heap in np.unique(heaps):
+            members = rows[heaps == heap]
+            groups.append(("".join(stimuli["member"].iloc[members]), places[members], _look(number)["color"]))
+    _name_heaps(axes, groups, places)
+    note = f"{shares[:2].sum():.0%} of the variance;\na third dimension has {shares[2]:.0%}"
+    axes.set(xticks=[], yticks=[], xlim=(0, 1), ylim=(0, 1), xlabel=note)
     axes.spines[:].set_visible(True)
+
+
+def _spectrum(axes: Axes, shares: np.ndarray, tied: np.ndarray) -> None:
+    """In place of a map. Any two of the tied dimensions would do, and each choice draws other neighbours."""
+    shown = np.arange(min(len(shares), MAX_DIMENSIONS))
+    axes.bar(shown + 1, shares[shown], color=[INK if each in tied else GREY for each in shown], lw=0)
+    axes.set(xticks=shown + 1, xlabel="share of the variance\nin each dimension", ylim=(0, 1.35 * shares[0]))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.locator_params("y", nbins=4, steps=[1, 2, 5, 10])
+    axes.tick_params(labelsize=7)
+    note = f"No map: dimensions {tied[0] + 1} to {tied[-1] + 1} tie,\nso no two are the best."
+    axes.text(0.52, 0.98, note, ha="center", va="top", size=7, transform=axes.transAxes)
+
+
+def _upright(places: np.ndarray) -> np.ndarray:
+    """Turned so that the first stimulus lies to the right, and the next that is off that line above it."""
+    points = places @ np.array([1, 1j])
+    first = points[np.argmax(np.abs(points) > 1e-6)]
+    points = points * np.exp(-1j * np.angle(first))
+    flip = points.imag[np.argmax(np.abs(points.imag) > 1e-6)] < 0
+    return np.column_stack([points.real, -points.imag if flip else points.imag])
+
+
+def _look(number: int) -> dict[str, Any]:
+    colours = sns.color_palette("colorblind")
+    marker, colour = MARKERS[(number - 1) % len(MARKERS)], colours[(number - 1) % len(colours)]
+    return {"marker": marker, "color": colour, "ls": "", "ms": 4.5, "mew": 0, "alpha": 0.75}
+
+
+def _name_heaps(axes: Axes, heaps: list[tuple[str, np.ndarray, Any]], places: np.ndarray) -> None:
+    """Write each heap's letters at the nearest free spot, if there is one, with a line to the heap."""
+    centres, reaches = places, np.full(places.shape, 0.018)  # of the boxes that are taken
+    angles = np.radians([0, 180, 90, 270, 45, 135, 315, 225])
+    compass = np.column_stack([np.cos(angles), np.sin(angles)])
+    for letters, points, colour in sorted(heaps, key=lambda heap: -len(heap[0])):
+        middle, reach = points.mean(axis=0), np.array([0.02 * len(letters) + 0.003, 0.028])
+        for spot in np.vstack([middle + compass * (reach + gap) for gap in (0.025, 0.05, 0.08, 0.12)]):
+            inside = (np.abs(spot - 0.5) + reach < 0.5).all()
+            if inside and (np.abs(spot - centres) > reach + reaches).any(axis=1).all():
+                line = {"arrowstyle": "-", "lw": 0.4, "color": colour, "shrinkA": 0, "shrinkB": 0}
+                name = axes.annotate(
+                    letters, middle, spot, ha="center", va="center_baseline", arrowprops=line
+                )
+                name.set(size=6.5, color=sns.set_hls_values(colour, l=0.27), in_layout=False)
+                name.set_bbox({"pad": 0.3, "fc": "none", "lw": 0})
+                centres, reaches = np.vstack([centres, spot]), np.vstack([reaches, reach])
+                break

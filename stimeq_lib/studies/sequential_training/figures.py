@@ -6,6 +6,7 @@ import pandas as pd
 
 from stimeq_lib.mts.design import TESTS, Design
 from stimeq_lib.studies.sequential_training.experiment import SCHEDULES, Params, accuracy
+from stimeq_lib.views.scores import label_top
 from stimeq_lib.views.style import (
     BLUE,
     GREEN,
@@ -34,7 +35,7 @@ def unlocking(counts: pd.DataFrame, params: Params, design: Design, agent: str) 
     trained = counts.query("trained_at > 0").groupby("trained_at")["sample"].first()
     samples = design.stimuli.query("not dummy").index
 
-    figure = Plate(PAGE_WIDTH, 5.2)
+    figure = Plate(PAGE_WIDTH, 5.5)
     label = params.batch.label(agent)
     figure.suptitle(f"Sequential training: {agent_name(agent)} on {design.label}\n{fill(label, 100)}")
     grid = figure.subplots(2, len(SCHEDULES), sharex=True, sharey="row", height_ratios=[2.4, 1])
@@ -47,6 +48,8 @@ def unlocking(counts: pd.DataFrame, params: Params, design: Design, agent: str) 
             by_sample, aspect="auto", interpolation="none", **accuracy_colours(design.chance)
         )
         above.set_yticks(range(len(samples)), samples, size=6.5)
+        label_top(above, len(samples))
+        above.tick_params(axis="x", labelrotation=90, labelsize=6.5)
         above.set_title("each sample alone" if schedule == "alone" else "with all earlier samples")
         for test, scores in accuracy(of_schedule, ["step", "test"]).unstack().items():
             below.plot(scores, color=LINES[test][0], ls=LINES[test][1], label=test)
