@@ -1,9 +1,10 @@
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 
+import nbformat
 import psutil
 from hypothesis import assume
 from hypothesis import strategies as st
@@ -107,3 +108,15 @@ def contents(folder):
         for path in files
         if not any(part.startswith(".") for part in path.parts)
     }
+
+
+def run_notebook_code(path, folder=None, parameters=None):
+    """Run a notebook's cells in this process, and return the names that they define."""
+    names = {"__name__": "__main__"}
+    with chdir(folder or path.parent):
+        for cell in nbformat.read(path, 4).cells:
+            tags = cell.metadata.get("tags", [])
+            if cell.cell_type == "code" and "nbval-skip" not in tags:
+                exec(compile(cell.source, path.name, "exec"), names)
+                names |= parameters if "parameters" in tags else {}
+    return names
