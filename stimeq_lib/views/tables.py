@@ -161,7 +161,7 @@ def near_mastery_table(results: Results) -> Table:
 
 
 def size_table(reduced: Results, paper_size: Sequence[Results]) -> Table:
-    """Published, reduced and paper-size scores side by side, for a batch's cells that were run at that size."""
+    """Published, reduced and paper-size scores side by side, where a cell was run at paper size."""
     published = comparable_scores(reduced.params.designs()[0])
     if published.empty or not any(r.params.agents.keys() & reduced.params.agents.keys() for r in paper_size):
         return Table(pd.DataFrame(), "There are no paper-size runs of this design to compare with.")
