@@ -21,7 +21,6 @@ from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.analysis.remedies import remedy
 from stimeq_lib.batch import machine
 from stimeq_lib.batch.cell_folder import FAILED_NOTEBOOK, RECORD
-from stimeq_lib.batch.outcome import training_notes
 from stimeq_lib.batch.own_files import OwnFiles
 from stimeq_lib.batch.params import Params, read_conditions, read_params
 from stimeq_lib.batch.results import RECORD as BATCH_RECORD
@@ -34,7 +33,6 @@ from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.mts.trials import make_trials
 from stimeq_lib.spelling import choose
 from stimeq_lib.studies.params import StudyFile, read_study
-from stimeq_lib.studies.participants import Params as ReportParams
 from stimeq_lib.table_file import for_spreadsheets
 
 app = typer.Typer(
@@ -208,6 +206,8 @@ def score(
     A log needs a row per trial, with the columns sample, comparison_1, comparison_2 ... and response.
     docs/lab_data.md lists the others.
     """
+    from stimeq_lib.studies.participants import Params as ReportParams  # its figures are slow to import
+
     people = score_participants(design_file, files, columns)
     print(f"Read {len(people.responses):,} trials of {people.label}.", *people.notes, sep="\n")
     folder = out or Path("outputs", f"{design_file.stem}_scores")
@@ -222,7 +222,7 @@ def _report_batch(results: Results, failures: dict[str, str]) -> None:
         print(f"\nThe paper's claims ({results.label()}):")
         for number, row in judge_claims(results.scores).iterrows():
             print(f"  {number}  {row['verdict']:<14}  {row['claim']}")
-    for note in training_notes(results.runs, results.scores):
+    for note in results.notes:
         print(f"\n{fill(note, 100, break_on_hyphens=False)}")
     print(f"\nScores:  {folder / 'scores.csv'}")
     if "summary" not in failures:
@@ -245,6 +245,9 @@ def _failure(reason: object, files: OwnFiles) -> str:
 
 def _print_audit(title: str, table: pd.DataFrame, chance: float) -> None:
     print(f"\n{title}")
+    if table.empty:
+        print("  It tests only trained pairs, so there is nothing to audit.")
+        return
     numbers = table.drop(columns=["verdict", *at_chance(table, chance)]).rename_axis(None).astype(object).T
     print(indent(numbers.to_string(float_format="{:.2f}".format), "  "))
     for verdict in table["verdict"]:

@@ -1,6 +1,7 @@
 """Put learners through a protocol: each stage until it is mastered, then the tests without feedback."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from stimeq_lib.agents import Agent, AgentSettings, GivenAgent, Lesson, agent_class, agent_key
 from stimeq_lib.agents.agent import INVALID
-from stimeq_lib.agents.divergence import watched
+from stimeq_lib.agents.divergence import unless_diverged, watched
 from stimeq_lib.analysis.protocol_results import PHASES, ProtocolResults, score_protocol
 from stimeq_lib.analysis.scores import reaches
 from stimeq_lib.errors import StimeqError
@@ -79,6 +80,11 @@ class Learner:
     def untrained_twin(self) -> Agent:
         return type(self.agent)(*self._makings)
 
+    def tested(self, phase: int, n_stages: int, blocks: list[Dealt], choices: np.ndarray) -> None:
+        parts = np.split(choices, np.cumsum([len(block.shown) for block in blocks[:-1]], dtype=int))
+        for number, (block, part) in enumerate(zip(blocks, parts, strict=True), n_stages):
+            self.record.append(((phase, number, 1), block, part))
+
 
 class Procedure:
     def __init__(self, protocol: Protocol) -> None:
@@ -95,9 +101,14 @@ class Procedure:
                 failed = set(self._train(going_on, number, stage))
                 going_on = [learner for learner in going_on if stage.fixed or learner not in failed]
         for learner, blocks, overflowed in zip(learners, tests, diverged, strict=True):
-            learner.diverged = overflowed
-            self._test(learner, learner.untrained_twin(), UNTRAINED, blocks)
-            self._test(learner, None if learner.diverged else learner.agent, TEST, blocks)
+            shown = learner.ids[np.concatenate([block.shown for block in blocks])]
+            learner.tested(UNTRAINED, len(stages), blocks, _sit_test(learner.untrained_twin(), shown))
+            test = partial(_sit_test, learner.agent, shown)
+            choices = None if overflowed else unless_diverged(learner.agent, test)
+            learner.diverged = choices is None
+            learner.tested(
+                TEST, len(stages), blocks, np.full(len(shown), INVALID) if choices is None else choices
+            )
 
     def responses(self, learners: Sequence[Learner]) -> pd.DataFrame:
         """Every trial of these learners, in the order of `PHASES` and then as given."""
@@ -139,11 +150,6 @@ class Procedure:
             learners = staying
         return learners
 
-    def _test(self, learner: Learner, agent: Agent | None, phase: int, blocks: list[Dealt]) -> None:
-        shown = learner.ids[np.concatenate([block.shown for block in blocks])]
-        choices = np.full(len(shown), INVALID)
-        if agent is not None:
-            choices = agent.checked_positions(agent.sit_test(shown), len(shown))
-        parts = np.split(choices, np.cumsum([len(block.shown) for block in blocks[:-1]], dtype=int))
-        for number, (block, part) in enumerate(zip(blocks, parts, strict=True), len(self.protocol.stages)):
-            learner.record.append(((phase, number, 1), block, part))
+
+def _sit_test(agent: Agent, shown: np.ndarray) -> np.ndarray:
+    return agent.checked_positions(agent.sit_test(shown), len(shown))

@@ -4,7 +4,7 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from numbers import Integral
 from typing import Any
@@ -15,7 +15,7 @@ import pandas as pd
 from stimeq_lib.agents import Agent, AgentSettings, GivenAgent, Lesson, Training, agent_class, agent_key
 from stimeq_lib.agents.agent import INVALID, Report
 from stimeq_lib.agents.devices import resolve_device
-from stimeq_lib.agents.divergence import DIVERGED, watched
+from stimeq_lib.agents.divergence import DIVERGED, unless_diverged, watched
 from stimeq_lib.analysis.scores import score_pairs, score_tests, voided
 from stimeq_lib.checkpoints import Checkpoints
 from stimeq_lib.errors import StimeqError
@@ -223,11 +223,12 @@ class Cohort:
                 trainings = self.kind.train_together(list(agents.values()), lessons, after_round)
         choices = []
         for i, subject in enumerate(subjects):
-            if diverged[i] or not np.isfinite(trainings[i].losses[-1:]).all():
+            chosen = None
+            if not diverged[i] and np.isfinite(trainings[i].losses[-1:]).all():
+                chosen = unless_diverged(subject.agent, partial(self.test, subject))
+            if chosen is None:
                 trainings[i] = replace(trainings[i], stopped=DIVERGED)
-                choices.append(np.full(len(self.trials), INVALID, np.int8))
-            else:
-                choices.append(self.test(subject))
+            choices.append(np.full(len(self.trials), INVALID, np.int8) if chosen is None else chosen)
         for (seed, took), training, chosen in zip(seconds().items(), trainings, choices, strict=True):
             yield Run(
                 self.design, self.name, self.settings, seed, self.device, took, training, self.trials, chosen

@@ -1,8 +1,10 @@
+import os
 import subprocess
 import sys
 import time
 from contextlib import chdir, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import nbformat
 import psutil
@@ -95,9 +97,10 @@ def preset_protocol(name):
     return sq.read_protocol(path)
 
 
-def in_process(*arguments):
-    """The command, without a new Python. Bad input is raised as `StimeqError`."""
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+def in_process(*arguments, cwd="."):
+    """The command, without the seconds that a new Python takes. Bad input is raised as `StimeqError`."""
+    with chdir(cwd), patch.dict(os.environ):
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
 def contents(folder):

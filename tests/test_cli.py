@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from stimeq_lib.batch.estimate import in_words, wall_seconds
-from tests.helpers import ROOT, TINY, stimeq
+from tests.helpers import ROOT, TINY, in_process, stimeq
 
 
 def test_trials_as_csv():
@@ -23,8 +23,8 @@ def test_trials_as_csv():
 
 def test_an_audit_needs_no_agents(tmp_path):
     (tmp_path / "plan.yml").write_text("Structures: ls\nrelations: Select_Reject\nnegatives: biased")
-    assert "87% of transitivity trials can be passed" in stimeq("audit", tmp_path / "plan.yml").stdout
-    trials = pd.read_csv(io.StringIO(stimeq("audit", tmp_path / "plan.yml", "--trials").stdout))
+    assert "87% of transitivity trials can be passed" in in_process("audit", tmp_path / "plan.yml").stdout
+    trials = pd.read_csv(io.StringIO(in_process("audit", tmp_path / "plan.yml", "--trials").stdout))
     assert len(trials) == 2232
     assert set(trials.query("exclusion < 1")["sample"]) == {"F1", "F2", "F3", "F4"}
 

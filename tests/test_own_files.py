@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stimeq_lib as sq
+from stimeq_lib import views
 from tests.helpers import contents, in_process
 
 BATCH = "classes: 3\nmembers: 3\nrelations: select-reject\nnegatives: biased\nagents: [probabilistic]\n"
@@ -79,13 +80,10 @@ def test_neither_kind_of_run_takes_over_the_others_folder(batch, protocol):
             run(text, folder)
 
 
-@pytest.mark.parametrize("listed", [True, False], ids=["as written", "copied without its hidden files"])
-def test_other_params_replace_all_of_a_batchs_files_and_none_of_the_users(listed, batch):
-    for path in () if listed else list(batch.rglob(".stimeq*")):
-        path.unlink()
+def test_other_params_replace_all_of_a_batchs_files_and_none_of_the_users(batch):
     inner = [f"{CELL}/{name}" for name in ("notes.txt", "failed.ipynb", "unfinished/seed-3 (1).npz")]
     mine = put(batch, "failed.ipynb", "figures/mine.png", "figures/mine.pdf", "superseded/1", ".lock", *inner)
-    assert run(BATCH.replace("3", "4") + "structures: [MTO, LS]", batch).exit_code == 0
+    assert run(BATCH.replace("3", "4") + "structures: LS", batch).exit_code == 0
     assert len(list(batch.glob("superseded/LS*/1/*"))) == 6
 
     put(batch, "figures/relations_OTM.png")
@@ -207,3 +205,17 @@ def test_an_export_is_whole_or_absent(failing_write, tmp_path, monkeypatch):
     sq.export_design(SMALL, tmp_path, format="pymts", participants=3)
     assert len(list(tmp_path.glob("P00?/configData.json"))) == 3
     assert intact(tmp_path, mine)
+
+
+def test_a_damaged_batch_with_no_list_recovers_and_keeps_what_the_user_added(batch):
+    for path in list(batch.rglob(".stimeq*")):
+        path.unlink()
+    views.overview(sq.Results(batch)).save(batch / "figures", "figure_2")
+    edited = (batch / "scores.csv").read_text().replace("\n", ",my note\n")
+    (batch / "scores.csv").write_text(edited)
+    (batch / "figures/overview.png").unlink()
+    for record in ("batch.json", f"{CELL}/run.json"):
+        (batch / record).write_text("{")
+    assert run(BATCH + "structures: LS", batch).exit_code == 0
+    assert {path.stem for path in batch.glob("figures/*.png")} == {"figure_2", "overview", "relations_LS"}
+    assert [path.read_text() for path in batch.glob("superseded/*/scores.csv")] == [edited]

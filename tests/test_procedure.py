@@ -13,7 +13,7 @@ from stimeq_lib.mts.dealer import Dealer
 from stimeq_lib.mts.design import NEGATIVES, RELATIONS
 from stimeq_lib.mts.trials import stimulus_numbers
 from stimeq_lib.studies.protocol import open_results
-from tests.helpers import TINY_FFN, TINY_GPT, preset_protocol, protocol_from, stimeq
+from tests.helpers import TINY_FFN, TINY_GPT, in_process, preset_protocol, protocol_from
 
 TWO_STAGES = "classes: 3\nmembers: 3\nmax_blocks: 4\nstages:\n  one: {AB: 30}\n  two: {AB: 15, BC: 15}\n"
 
@@ -134,8 +134,8 @@ seeds: 2
 """,
         encoding="utf-8",
     )
-    done = stimeq("run", "plan.yml", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
+    done = in_process("run", "plan.yml", cwd=tmp_path)
+    assert done.exit_code == 0, done.stderr
     folder = tmp_path / "outputs/plan"
     assert "<b>$x" not in (folder / "summary.html").read_text(encoding="utf-8")
     assert "'=cmd <i>" in (folder / "stages.csv").read_text(encoding="utf-8")
@@ -144,10 +144,12 @@ seeds: 2
     assert pd.read_parquet(folder / "runs/responses.parquet").equals(again.responses)
 
     trials = pd.read_csv(
-        io.StringIO(stimeq("trials", "plan.yml", cwd=tmp_path).stdout), keep_default_na=False
+        io.StringIO(in_process("trials", "plan.yml", cwd=tmp_path).stdout), keep_default_na=False
     )
     assert {"'=1+1", "NA"} <= set(trials["sample"])
-    assert "No shortcut beats guessing (50%) on symmetry" in stimeq("audit", "plan.yml", cwd=tmp_path).stdout
+    assert (
+        "No shortcut beats guessing (50%) on symmetry" in in_process("audit", "plan.yml", cwd=tmp_path).stdout
+    )
 
 
 @pytest.mark.parametrize("length", [1, 360, 500, 1080])

@@ -58,6 +58,8 @@ def remake_batch(path, folder, store):
     agents = {a: sq.agent_settings(a, dict(s) | NETWORKS.get(a, {})) for a, s in params.agents.items()}
     seeds = params.seeds[: 2 if path.stem.startswith("cue") else 1]
     params = replace(params, agents=agents, seeds=seeds, training_trials=params.training_trials and 60)
+    if path.parent.name == "learners":  # eight or nine agents, of which one structure shows enough
+        params = replace(params, structures=("LS",))
     for cell in params.cells():
         sq.run_cell(cell.design, cell.agent, cell.settings, cell.seeds, folder=store, device="cpu")
     collate(store, params, {})

@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
 import nbformat
 import numpy as np
@@ -114,6 +115,42 @@ class Erratic(Steady):
         self.gains["all"][0] *= self.growth
 
 
+class Roundabout(Steady):
+    """Keeps a plain float in an object of its own, beside things that only look like numbers."""
+
+    def start(self):
+        import torch
+
+        super().start()
+        self.odd = [
+            torch.float32,
+            torch.nn.ReLU,
+            torch.nn.LazyLinear(3),
+            np,
+            self,
+            pd.DataFrame({"a": ["b"]}),
+        ]
+        self.helper = SimpleNamespace(gain=1.0, growth=1)
+
+    def learn(self, *trial):
+        super().learn(*trial)
+        self.helper.gain *= self.helper.growth
+
+
+class Runaway(Roundabout):
+    def start(self):
+        super().start()
+        self.helper.growth = 10.0
+
+
+class Naive(Steady):
+    """Its memory stays finite, but its softmax does not."""
+
+    def choose(self, sample, comparisons):
+        powers = np.exp(1000 * np.nan_to_num(self.values[sample, comparisons], neginf=0))
+        return comparisons[(powers / powers.sum()).argmin()]
+
+
 class Torchy(sq.Agent):
     def train(self, lesson):
         import torch
@@ -153,12 +190,17 @@ def test_a_protocol_leaves_out_the_learners_that_diverged(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("agent", "settings"), [("contrastive", {"eta": 0.5}), ("contrastive", {"tau": 0.01}), (Torchy, {})]
+    ("agent", "settings"),
+    [("contrastive", {"eta": 0.5}), ("contrastive", {"tau": 0.01}), (Torchy, {}), (Runaway, {}), (Naive, {})],
 )
 def test_a_run_that_diverged_has_no_scores(agent, settings):
     diverged = sq.simulate(sq.Design(negatives="biased"), agent, settings)
     assert (diverged.training.stopped, diverged.mastered, len(diverged.responses)) == ("diverged", False, 0)
     assert diverged.scores["accuracy"].isna().all()
+
+
+def test_what_only_looks_like_numbers_is_no_divergence():
+    assert sq.simulate(DESIGN, Roundabout).mastered
 
 
 def test_a_network_that_diverges_is_noticed(monkeypatch):

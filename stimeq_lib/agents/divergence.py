@@ -1,50 +1,74 @@
 """Notice that a learner's numbers have overflowed. Its responses would only look like guessing."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import is_dataclass
+from types import ModuleType
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from stimeq_lib.agents.agent import Agent
 
 DIVERGED = "diverged"
 """Why such a run stopped."""
-MAX_DEPTH = 5
 
 
 @contextmanager
 def watched(agents: Sequence[Agent]) -> Iterator[list[bool]]:
-    """Train these agents in this block. The list then says whether each has diverged.
+    """Train or test these agents in this block. The list then says whether each has diverged.
 
-    One has if training left more NaN among its numbers than it found, or more infinities after an overflow.
-    Other NaN and infinities are a model's own way of marking a link that does not exist.
+    One has if it now holds more NaN, or more infinities after an overflow, or if its own arithmetic both
+    overflowed and gave NaN. Other NaN and infinities are a model's way of marking a link that does not exist.
     """
-    before, overflows, diverged = [_not_finite(agent) for agent in agents], set(), list[bool]()
-    with np.errstate(over="call", invalid="ignore", call=lambda kind, _: overflows.add(kind)):
+    before, faults, diverged = [_not_finite(agent) for agent in agents], set(), list[bool]()
+    with np.errstate(over="call", invalid="call", call=lambda fault, _: faults.add(fault)):
         yield diverged
+        overflowed, broke = "overflow" in faults, len(agents) == 1 and len(faults) == 2
         for agent, earlier in zip(agents, before, strict=True):
-            nans, infinities = _not_finite(agent) > earlier
-            diverged.append(agent.has_diverged(bool(nans or (infinities and overflows))))
+            gained = {kind for _, kind in _not_finite(agent) - earlier}
+            nans, infinities = "nan" in gained, "infinity" in gained
+            diverged.append(agent.has_diverged(bool(nans or broke or (infinities and overflowed))))
 
 
-def _not_finite(agent: Agent) -> np.ndarray:
-    """How many NaN and infinities an agent holds."""
-    counts = [(np.isnan(part).sum(), np.isinf(part).sum()) for part in _numbers(vars(agent), MAX_DEPTH)]
-    return np.sum([(0, 0), *counts], axis=0)
+def unless_diverged(agent: Agent, test: Callable[[], np.ndarray]) -> np.ndarray | None:
+    """An agent's choices in a test, or None if it overflowed in making them."""
+    with watched([agent]) as diverged:
+        choices = test()
+    return None if any(diverged) else choices
 
 
-def _numbers(held: Any, depth: int) -> Iterator[Any]:
-    """The floats and arrays of them in an attribute, which may be a container, a tensor or a torch module."""
-    if isinstance(held, float | np.floating | np.ndarray):
-        if np.asarray(held).dtype.kind == "f":
+def _not_finite(agent: Agent) -> Counter[tuple[str, str]]:
+    """The NaN and infinities in each attribute. A plain float overflows silently, so it counts as NaN."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for name, attribute in vars(agent).items():
+        for part in _numbers(attribute, {id(agent)}):
+            if not isinstance(part, np.floating | np.ndarray):
+                counts[name, "nan"] += not math.isfinite(part)
+            elif part.dtype.kind == "f" and not np.isfinite(part).all():
+                counts[name, "nan"] += np.isnan(part).sum()
+                counts[name, "infinity"] += np.isinf(part).sum()
+    return counts
+
+
+def _numbers(attribute: Any, seen: set[int]) -> Iterator[Any]:
+    """The floats and arrays in an attribute, however deep in containers and objects."""
+    waiting, torch = [attribute], sys.modules.get("torch")
+    while waiting:
+        held = waiting.pop()
+        if isinstance(held, float | np.floating | np.ndarray):
             yield held
-    elif hasattr(held, "is_floating_point"):
-        yield held.detach().float().to_dense().cpu().numpy()
-    elif depth and hasattr(held, "state_dict"):
-        yield from _numbers(held.state_dict(), depth - 1)
-    elif depth and (isinstance(held, Mapping | list | tuple) or is_dataclass(held)):
-        parts = getattr(held, "__dict__", {}) if is_dataclass(held) else held
-        for part in parts.values() if isinstance(parts, Mapping) else parts:
-            yield from _numbers(part, depth - 1)
+        elif isinstance(held, int | str | type | ModuleType) or id(held) in seen:
+            continue
+        elif isinstance(held, pd.DataFrame | pd.Series):
+            yield pd.DataFrame(held).select_dtypes("floating").to_numpy(float)
+        elif torch and isinstance(held, torch.Tensor):
+            if held.is_floating_point() and not (torch.nn.parameter.is_lazy(held) or held.is_meta):
+                yield held.detach().float().to_dense().cpu().numpy()
+        else:
+            seen.add(id(held))
+            parts = held if isinstance(held, Mapping | list | tuple) else getattr(held, "__dict__", {})
+            waiting += parts.values() if isinstance(parts, Mapping) else parts

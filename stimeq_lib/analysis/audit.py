@@ -126,7 +126,7 @@ def _with_chances(tests: pd.DataFrame, given: Design | Protocol) -> pd.DataFrame
 
 def _showings(design: Design, stages: Sequence[Counter[Relation]]) -> Showings:
     """Negatives share a relation's trials equally. Counts are scaled by their number, so as to stay whole."""
-    showings = Showings.none(2 * design.classes * design.members)
+    showings = Showings(2 * design.classes * design.members, len(stages), design.comparisons)
     stimuli = {pair: stimuli_by_class(design, "baseline", pair) for pair in design.pairs["baseline"]}
     for number, stage in enumerate(stages, 1):
         for (pair, i), n_trials in stage.items():
@@ -168,6 +168,7 @@ def _verdict(test: str, row: pd.Series, chance: float, free: bool) -> str:
             if free
             else f"Shortcuts beat guessing on some {test} trials, and lose as much on others."
         )
+        sentences += ["Identity matching passes them all."] * (test == "reflexivity")
     if scores[worst := scores.idxmin()] < chance - TOLERANCE:
-        sentences.append(f"A score below chance, {scores[worst]:.0%}, comes of {SHORTCUTS[worst]}.")
+        sentences.append(f"A learner would score {scores[worst]:.0%}, below chance, by {SHORTCUTS[worst]}.")
     return " ".join(sentences)

@@ -71,7 +71,8 @@ class History:
     def _cues(self, stages: np.ndarray) -> dict[str, np.ndarray]:
         """Worked out once for each run of test trials. Training trials get none."""
         chances = {way: np.full(len(self.shown), np.nan) for way in WITHOUT_FEEDBACK}
-        tests, showings, counted = np.flatnonzero(~self._training), Showings.none(self._n_stimuli), 0
+        tests, counted = np.flatnonzero(~self._training), 0
+        showings = Showings(self._n_stimuli, stages.max(), self._design.comparisons)
         shown_by_then = np.searchsorted(self._when, tests)
         for upto in np.unique(shown_by_then):
             new, rows, counted = slice(counted, upto), tests[shown_by_then == upto], upto

@@ -10,7 +10,7 @@ from typing import Any
 
 from stimeq_lib.analysis.audit import audit_pairs, design_of
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.design import Design
+from stimeq_lib.mts.design import LIMITS, Design
 from stimeq_lib.mts.protocol import Protocol
 
 PLAIN = {
@@ -29,10 +29,11 @@ class Remedy:
     changes: dict[str, Any]
     design: Design | Protocol | None
     free: list[str] = field(default_factory=list)
+    otherwise: str = ""
 
     def __repr__(self) -> str:
         if self.design and not self.changes:
-            return "Nothing need change: every tested pair is free of shortcuts."
+            return "Nothing need change: no tested pair has a shortcut."
         keys = {"relation": "relation" if isinstance(self.design, Protocol) else "relations"}
         steps = [
             f"no `{key}`" if value is None else f"`{keys.get(key, key)}: {value}`"
@@ -41,8 +42,7 @@ class Remedy:
         advice = (
             f"To remove every shortcut, give it {' and '.join(steps)}. The audit of that design finds none."
             if self.design
-            else "No change of comparisons or negatives removes every shortcut. Make the number of classes a "
-            "multiple of the number of comparisons, and train and test every class equally."
+            else f"No change of comparisons or negatives removes every shortcut. {self.otherwise}"
         )
         more = f" and {len(self.free) - PAIRS_NAMED} more" * (len(self.free) > PAIRS_NAMED)
         only = f" Or test only the pairs that are free as it is: {', '.join(self.free[:PAIRS_NAMED])}{more}."
@@ -68,7 +68,9 @@ def remedy(design: Design | Protocol) -> Remedy:
                 if _if_free(design, fewer := {other: changes[other] for other in changes if other != key}):
                     changes = fewer
             return Remedy(changes, _if_free(design, changes), free)
-    return Remedy({}, None, free)
+    if now.classes % now.comparisons and now.set_size > LIMITS["comparisons"]:
+        return Remedy({}, None, free, "Make the number of classes a multiple of the number of comparisons.")
+    return Remedy({}, None, free, "Give every class as many trials in each stage and test.")
 
 
 def _balanced_sizes(design: Design) -> Iterator[dict[str, int]]:

@@ -5,7 +5,7 @@ among those that tie. The first four use feedback but derive nothing. The others
 a cue in what was shown, one way or the other.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -26,6 +26,8 @@ WITHOUT_FEEDBACK = {
     "chain_novelty": "picking the comparison whose best chain of showings to the sample is weakest",
     "spread": "picking the comparison that all chains of showings together link most to the sample",
     "spread_novelty": "picking the comparison that all chains of showings together link least to the sample",
+    "same_stage": "picking the comparison that was shown most in the same stages as the sample",
+    "other_stage": "picking the comparison that was shown least in the same stages as the sample",
     "familiar": "picking the comparison shown most often, whatever the sample",
     "unfamiliar": "picking the comparison shown least often, whatever the sample",
     "recent": "picking the comparison shown in the latest stage",
@@ -38,19 +40,23 @@ LINK = 1e-4  # of two chains that are as strong, the one with fewer links wins
 ONWARD = 0.9  # the share of what reaches a stimulus that spreads on
 
 
-class Showings(NamedTuple):
-    """What training showed, by sample (rows) and comparison (columns), whatever the feedback was."""
+class Showings:
+    """What training showed, whatever the feedback was. Stages are numbered from 1."""
 
-    times: np.ndarray
-    last_stage: np.ndarray  # from 1; 0 is never
-
-    @classmethod
-    def none(cls, n_stimuli: int) -> "Showings":
-        return cls(np.zeros((n_stimuli, n_stimuli)), np.zeros((n_stimuli, n_stimuli), np.int32))
+    def __init__(self, n_stimuli: int, n_stages: int, n_comparisons: int) -> None:
+        self.times = np.zeros((n_stimuli, n_stimuli))  # by sample and comparison
+        self.last_stage = np.zeros((n_stimuli, n_stimuli), np.int32)
+        self.by_stage = np.zeros((1 + n_stages, n_stimuli))  # in any role
+        self.n_comparisons = n_comparisons
 
     def add(self, sample: Any, comparison: Any, stage: Any, times: float = 1) -> None:
+        sample, comparison = np.broadcast_arrays(sample, comparison)
         np.add.at(self.times, (sample, comparison), times)
         np.maximum.at(self.last_stage, (sample, comparison), stage)
+        np.add.at(self.by_stage, (stage, comparison), times)
+        np.add.at(
+            self.by_stage, (stage, sample), times / self.n_comparisons
+        )  # it is shown once with them all
 
 
 def feedback_chances(
@@ -68,14 +74,14 @@ def cue_chances(shown: np.ndarray, answers: np.ndarray, showings: Showings) -> d
     links, last = csr_array(together), np.maximum(showings.last_stage, showings.last_stage.T)
     samples, row = np.unique(shown[:, 0], return_inverse=True)
     sample, row, comparison = shown[:, :1], row[:, None], shown[:, 1:]
-    # A sample is shown once on a trial, however many comparisons it is shown with.
-    seen = showings.times.sum(axis=0) + showings.times.sum(axis=1) / comparison.shape[1]
+    by_stage = showings.by_stage / (showings.by_stage.max() or 1)
     cues = [
         together[sample, comparison],
         (links[samples] @ links).toarray()[row, comparison],
         -_distances(links, samples)[row, comparison],
         _spread(together, samples)[row, comparison],
-        seen[comparison] / (seen.max() or 1),
+        (by_stage[:, samples].T @ by_stage)[row, comparison],
+        by_stage.sum(axis=0)[comparison],
         last[sample, comparison] + last.max(axis=0)[comparison] / (last.max() + 1),  # with the sample first
     ]
     values = (sign * cue for cue in cues for sign in (1, -1))

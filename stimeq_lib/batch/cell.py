@@ -31,7 +31,10 @@ class Cell:
         """All that decides a seed's result."""
         code = {"code": digest} if (digest := fingerprint(self.agent)) else {}
         settings = self.settings.model_dump(mode="json")
-        return {"design": asdict(self.design), "agent": self.agent, "settings": settings} | code
+        design = asdict(self.design)
+        if design["classes_per_set"] is None:  # so that version 0.1.0 can still read the record
+            del design["classes_per_set"]
+        return {"design": design, "agent": self.agent, "settings": settings} | code
 
     def matches(self, definition: dict[str, Any]) -> bool:
         """Whether a stored definition means the same. A setting that it lacks counts as the default."""

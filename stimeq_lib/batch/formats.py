@@ -10,6 +10,7 @@ from typing import Any
 from stimeq_lib.errors import StimeqError
 
 FORMAT_VERSION = 1
+FIRST_RELEASE = "0.1.0"  # it noticed no overflow, and its audit knew only the shortcuts that use feedback
 
 
 class DamagedRecordError(StimeqError):

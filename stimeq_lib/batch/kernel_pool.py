@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -106,7 +107,7 @@ class KernelPool:
 
 def simulation_parameters(cell: Cell, device: str) -> dict[str, Any]:
     """A value for every parameter of the template, so that none of its own can take effect."""
-    design = json.loads(json.dumps(cell.definition()["design"]))  # papermill would make a tuple a string
+    design = json.loads(json.dumps(asdict(cell.design)))  # papermill would make a tuple a string
     return design | {
         "agent": cell.agent,
         "settings": cell.settings.changes(),

@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from stimeq_lib.agents import AgentSettings, GivenAgent, agent_key
+from stimeq_lib.agents import AGENTS, AgentSettings, GivenAgent, agent_key
 from stimeq_lib.agents.agent import Report
 from stimeq_lib.agents.divergence import DIVERGED
 from stimeq_lib.agents.online import ONE_PASS
@@ -57,8 +57,10 @@ def diverged_label(n_runs: int) -> str:
 def divergence_notes(agents: pd.Series) -> list[str]:
     """A sentence on each agent that diverged, from the agent of each run that did."""
     return [
-        f"{agent} diverged in {_runs(n)}: its numbers overflowed, so those have no scores. "
+        f"{agent} diverged in {_runs(n)}: its numbers overflowed or became NaN, so those have no scores. "
         "Lower its learning rate, or undo other changes to its settings."
+        + " If it uses NaN on purpose, give it a `has_diverged` method."
+        * (agent not in AGENTS)
         for agent, n in agents.value_counts(sort=False).items()
     ]
 

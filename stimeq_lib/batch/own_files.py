@@ -12,7 +12,7 @@ from pathlib import Path
 
 from stimeq_lib.batch.folders import unused_number
 from stimeq_lib.batch.formats import DamagedRecordError, encode_record, read_record
-from stimeq_lib.batch.unlisted import JSON, looks_whole, recognise
+from stimeq_lib.batch.unlisted import JSON, looks_unedited, looks_whole, recognise
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import drafting, replacing
 
@@ -109,7 +109,7 @@ class OwnFiles:
             record, listed = stored["record"], dict(stored["files"])
         except (FileNotFoundError, NotADirectoryError, DamagedRecordError, KeyError):
             record, found = self.record, recognise(self.folder, self.record)
-            listed = {n: [_digest(self.folder / n)] if looks_whole(self.folder / n) else [] for n in found}
+            listed = {n: [_digest(self.folder / n)] if looks_unedited(self.folder / n) else [] for n in found}
         if record != self.record:
             raise StimeqError(f"{self.folder} holds results of another kind. Choose another with --out.")
         return {name: digests for name, digests in listed.items() if _stays_inside(Path(name))}

@@ -14,8 +14,8 @@ from stimeq_lib.agents.divergence import DIVERGED
 from stimeq_lib.analysis.scores import CELL, COUNTS, PAIR, RUN, score_tests
 from stimeq_lib.batch.cell import Cell
 from stimeq_lib.batch.cell_folder import CellFolder
-from stimeq_lib.batch.formats import DamagedRecordError, encode_record, read_record
-from stimeq_lib.batch.outcome import Outcome, diverged_label
+from stimeq_lib.batch.formats import FIRST_RELEASE, DamagedRecordError, encode_record, read_record
+from stimeq_lib.batch.outcome import Outcome, diverged_label, training_notes
 from stimeq_lib.batch.own_files import OwnFiles
 from stimeq_lib.batch.params import Params, own_agents_unopened
 from stimeq_lib.errors import StimeqError
@@ -99,6 +99,18 @@ class Results:
             if (lacking := len(cell.seeds) - found.get(tuple(cell.key.values()), 0)) or cell.name in failures
         ]
         return pd.DataFrame(rows, columns=[*CELL, "seeds missing", "reason"])
+
+    @property
+    def notes(self) -> list[str]:
+        """What to do about runs that diverged or missed baseline."""
+        unchecked = any(used.get("stimeq") == FIRST_RELEASE for used in self._record.get("versions", []))
+        warning = (
+            f"Runs made by stimeq {FIRST_RELEASE} were not checked for overflow, which looks like missing "
+            "baseline. To check them, run the batch into a new folder."
+        )
+        return training_notes(self.runs, self.scores) + [warning] * (
+            unchecked and not self.scores["mastered"].all()
+        )
 
     def outcome(self, design: Design, agent: str) -> Outcome | None:
         """One cell's results, or None if there are none. Learning curves are not collated, so it has none."""

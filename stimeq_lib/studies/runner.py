@@ -17,7 +17,13 @@ from stimeq_lib.agents.catalogue import fingerprint
 from stimeq_lib.batch import machine
 from stimeq_lib.batch.cell_folder import FAILED_NOTEBOOK
 from stimeq_lib.batch.folders import sole_use_of, unused_number
-from stimeq_lib.batch.formats import DamagedRecordError, encode_record, package_versions, read_record
+from stimeq_lib.batch.formats import (
+    FIRST_RELEASE,
+    DamagedRecordError,
+    encode_record,
+    package_versions,
+    read_record,
+)
 from stimeq_lib.batch.kernel import NotebookError
 from stimeq_lib.batch.kernel_pool import KernelPool
 from stimeq_lib.batch.own_files import OwnFiles, files_in
@@ -56,6 +62,11 @@ def run_study(study: StudyFile, folder: Path) -> None:
         if is_done(study, folder):
             files.remove([FAILED_NOTEBOOK])  # it was of other params
             print("The study is done already.")
+            if _stored(folder).get("versions", {}).get("stimeq") == FIRST_RELEASE:
+                print(
+                    f"stimeq {FIRST_RELEASE} made it, and missed overflows and some shortcuts. To make it "
+                    f"afresh, delete {folder / 'summary.html'} and run again."
+                )
             return
         report_damage(files)
         definition, draft = _definition(study), folder / DRAFT

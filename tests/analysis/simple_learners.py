@@ -6,7 +6,7 @@ Each gives every comparison a value. Any of them may pick the highest or the low
 import numpy as np
 
 
-def values_by_learner(training, reinforced, tests, n_stimuli):
+def values_by_learner(training, reinforced, tests, n_stimuli, stages):
     """`training` and `tests` are rows of sample and comparisons; training is in the order given."""
     sample, comparisons, place = tests[:, :1], tests[:, 1:], np.arange(tests.shape[1] - 1)
     codes = np.eye(n_stimuli)[training]  # (trial, role, stimulus), where role 0 is the sample
@@ -31,7 +31,11 @@ def values_by_learner(training, reinforced, tests, n_stimuli):
     ever, step = (either > 0) * 1.0, either / either.sum(axis=1, keepdims=True).clip(1)
     beside = as_comparison.T @ as_comparison
     np.fill_diagonal(beside, 0)
+    by_stage = np.zeros((np.max(stages) + 1, n_stimuli))
+    np.add.at(by_stage, np.broadcast_to(stages, len(training)), codes.sum(axis=1))
     in_pairs = {
+        "times in the same stages": by_stage.T @ by_stage,
+        "stages in common": (by_stage > 0).T * 1.0 @ (by_stage > 0),
         "shown with this sample": forward,
         "shown as this one's sample": forward.T,
         "shown together": either,
@@ -65,10 +69,10 @@ def values_by_learner(training, reinforced, tests, n_stimuli):
     )
 
 
-def chances(training, reinforced, tests, answers, n_stimuli):
+def chances(training, reinforced, tests, answers, n_stimuli, stages=0):
     """Each learner's chance on each test trial, guessing at ties."""
     found = {}
-    for name, values in values_by_learner(training, reinforced, tests, n_stimuli).items():
+    for name, values in values_by_learner(training, reinforced, tests, n_stimuli, stages).items():
         for end, signed in (("most", values * 1.0), ("least", values * -1.0)):
             best = np.isclose(signed, signed.max(axis=1, keepdims=True), rtol=1e-12, atol=0)
             found[f"{name} ({end})"] = best[np.arange(len(tests)), answers] / best.sum(axis=1)

@@ -45,9 +45,12 @@ def any_designs(draw):
 def learners_on(tests, training, design):
     """Each simple learner's mean chance on each pair of members."""
     n_stimuli, lesson = len(design.stimuli), stimulus_numbers(training)
+    stages = pd.factorize(training["stage"])[0] if "stage" in training else 0
     return pd.DataFrame(
         {
-            pair: pd.DataFrame(simple_learners.chances(*lesson, *stimulus_numbers(own), n_stimuli)).mean()
+            pair: pd.DataFrame(
+                simple_learners.chances(*lesson, *stimulus_numbers(own), n_stimuli, stages)
+            ).mean()
             for pair, own in tests.groupby(MEMBERS, observed=True)
         }
     )
@@ -78,8 +81,11 @@ def test_no_simple_learner_beats_chance_where_the_audit_finds_no_shortcut(design
 def test_nor_does_one_on_a_protocol_that_trains_class_by_class(tmp_path_factory, data):
     classes = data.draw(st.integers(2, 3))
     relations = [f"{a}{i}{b}{i}" for a, b in ("AB", "CB") for i in range(1, classes + 1)]
+    merged = data.draw(st.sampled_from([1, 2]))  # relations to a stage
+    order = data.draw(st.permutations(relations))
     stages = [
-        {relation: data.draw(st.sampled_from([6, 12]))} for relation in data.draw(st.permutations(relations))
+        dict.fromkeys(order[i : i + merged], data.draw(st.sampled_from([6, 12])))
+        for i in range(0, len(order), merged)
     ]
     tested = data.draw(st.sampled_from([{"BA": 6, "AC": 6}, {"B1A1": 6, "A2C2": 6, "BC": 6}]))
     text = f"{{classes: {classes}, members: 3, comparisons: {classes}, stages: {stages}, tests: [{tested}]}}"
@@ -129,7 +135,9 @@ def test_the_counting_learner_scores_what_the_audit_says(relation, negatives, ex
 def test_a_verdict_gives_the_way_above_chance_and_the_way_below():
     verdict = sq.audit(sq.Design("LS", "reject-only"))["verdict"]["symmetry"]
     assert "100% of symmetry trials can be passed without equivalence or feedback" in verdict
-    assert "below chance, 0%, comes of picking the comparison shown most often with the sample" in verdict
+    assert (
+        "would score 0%, below chance, by picking the comparison shown most often with the sample" in verdict
+    )
 
 
 @pytest.mark.parametrize("structure", ["LS", "MTO", "OTM"])
@@ -236,3 +244,14 @@ def test_sets_of_classes_never_meet():
     assert (np.ptp(shown % 6 // 3, axis=1) == 0).all()
     with pytest.raises(sq.StimeqError, match="Choose classes_per_set from: 2, 4"):
         sq.Design(classes_per_set=3)
+
+
+@pytest.mark.parametrize(("pairs", "tested"), [(("BA", "CA"), "BC"), (("AB", "BC"), "BA")])
+def test_a_stage_for_each_class_gives_the_classes_away(pairs, tested, tmp_path):
+    stages = [{f"{a}{i}{b}{i}": 6 for a, b in pairs} for i in (1, 2, 3)]
+    protocol = protocol_from(
+        f"{{classes: 3, members: 3, stages: {stages}, tests: [{{{tested}: 9}}]}}", tmp_path
+    )
+    for table in (sq.audit(protocol), sq.export_design(protocol).audit):
+        assert table[["cooccurrence", "same_stage", "solved"]].to_numpy().tolist() == [[1 / 3, 1, 1]]
+    assert str(sq.remedy(protocol)).endswith("Give every class as many trials in each stage and test.")

@@ -13,7 +13,16 @@ import pytest
 
 import stimeq_lib as sq
 from stimeq_lib import views
-from tests.helpers import STIMEQ, TINY, alive, kernels_of, results_without_notebooks, stimeq, wait_for
+from tests.helpers import (
+    STIMEQ,
+    TINY,
+    alive,
+    in_process,
+    kernels_of,
+    results_without_notebooks,
+    stimeq,
+    wait_for,
+)
 
 GPT = "runs/LS_select-reject_biased__gpt"
 ENDLESS = TINY.replace("'steps': 30", "'steps': 9000000")
@@ -94,8 +103,8 @@ def test_the_summary_is_one_self_contained_page(tiny_batch):
 
 def test_running_again_touches_nothing(tiny_batch, folder):
     before = modified(folder)
-    done = stimeq("run", tiny_batch.parents[1] / "tiny.yml", "--out", folder)
-    assert done.returncode == 0
+    done = in_process("run", tiny_batch.parents[1] / "tiny.yml", "--out", folder)
+    assert done.exit_code == 0
     assert "3 of 3 cells are done" in done.stdout
     assert modified(folder) == before
 
@@ -144,7 +153,7 @@ def test_scores_that_could_not_be_rebuilt_are_not_overwritten(tiny_batch, folder
 def test_a_structure_of_ones_own_with_controls(tmp_path):
     design = "members: 3\ntrained_pairs: [AB, CB]\nrelations: select-only\nnegatives: biased\n"
     (tmp_path / "own.yml").write_text(design + "dummy_members: C\ntrials_per_pair: 9\nagents: probabilistic")
-    assert stimeq("run", "own.yml", cwd=tmp_path).returncode == 0
+    assert in_process("run", "own.yml", cwd=tmp_path).exit_code == 0
     assert sq.Results(tmp_path / "outputs/own").scores["n_trials"][0] == 2 * 4 * 9
 
     explorer = views.Explorer(tmp_path / "outputs/own")

@@ -3,22 +3,23 @@ import pytest
 
 import stimeq_lib as sq
 from stimeq_lib.studies import participants as report
-from tests.helpers import ROOT, stimeq
+from tests.helpers import ROOT, in_process, stimeq
 
 DESIGN = ROOT / "params/designs/linear_biased.yml"
+NOTHING_TO_SHOW = ("<p><i>No training was", "<p><i>No table by test block", "<p><i>No tested pair")
 NAMES = {"P001": "=1+1", "P002": "<script>$x^$ {0}", "P003": "007"}
 
 
 def test_the_round_trip_on_the_command_line(tmp_path):
-    done = stimeq("export", DESIGN, "--participants", 3, "--block-length", 60, cwd=tmp_path)
+    done = in_process("export", DESIGN, "--participants", 3, "--block-length", 60, cwd=tmp_path)
     assert "360 of 360 reject" in done.stdout
     assert "87% of transitivity" in done.stdout
     trials = pd.read_csv(tmp_path / "outputs/linear_biased_export/trials.csv")
     log = trials.assign(response=trials["correct"], participant=trials["participant"].map(NAMES))
     log.to_csv(tmp_path / 'it\'s "mine".csv', index=False)
 
-    done = stimeq("score", DESIGN, 'it\'s "mine".csv', cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
+    done = in_process("score", DESIGN, 'it\'s "mine".csv', cwd=tmp_path)
+    assert done.exit_code == 0, done.stderr
     folder = tmp_path / "outputs/linear_biased_scores"
     scores = pd.read_csv(folder / "scores.csv", dtype={"participant": str})
     assert set(scores["accuracy"]) == {1}
@@ -26,7 +27,7 @@ def test_the_round_trip_on_the_command_line(tmp_path):
     page = (folder / "summary.html").read_text(encoding="utf-8")
     assert "<script>" not in page
     assert "&lt;script&gt;" in page
-    assert "done already" in stimeq("score", DESIGN, 'it\'s "mine".csv', cwd=tmp_path).stdout
+    assert "done already" in in_process("score", DESIGN, 'it\'s "mine".csv', cwd=tmp_path).stdout
 
     log.assign(sample="Q").to_csv(tmp_path / "bad.csv")
     done = stimeq("score", DESIGN, "bad.csv", cwd=tmp_path)
@@ -57,4 +58,4 @@ def test_a_report_on_very_little(rows, tmp_path):
     for name in set(report.__all__) - {"Params", "save_tables"}:
         view = getattr(report, name)(people)
         text = view.get_suptitle() if hasattr(view, "png") and view.png() else view._repr_html_()
-        assert "1 participant" in " ".join(text.split()) or "No " in text
+        assert "1 participant" in " ".join(text.split()) or text.startswith(NOTHING_TO_SHOW)

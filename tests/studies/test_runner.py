@@ -10,7 +10,7 @@ import pytest
 
 import stimeq_lib as sq
 from stimeq_lib.studies.params import read_study
-from tests.helpers import ROOT, STIMEQ, alive, contents, kernels_of, stimeq, wait_for
+from tests.helpers import ROOT, STIMEQ, alive, contents, in_process, kernels_of, stimeq, wait_for
 
 SMALL = """
 Study: Sequential_Training
@@ -27,8 +27,8 @@ agents: [probabilistic]
 def first_run(tmp_path_factory):
     root = tmp_path_factory.mktemp("study")
     (root / "mine.yml").write_text(SMALL)
-    done = stimeq("run", "mine.yml", cwd=root)
-    assert done.returncode == 0
+    done = in_process("run", "mine.yml", cwd=root)
+    assert done.exit_code == 0
     assert re.search(r"^  replicated +LS .* passes with trained samples", done.stdout, re.M)
     return root
 
@@ -42,12 +42,12 @@ def test_it_runs_once_and_other_params_set_the_results_aside(root):
     folder = root / "outputs/mine"
     before = contents(folder)
     assert "What each step unlocks" in (folder / "summary.html").read_text(encoding="utf-8")
-    assert "done already" in stimeq("run", "mine.yml", cwd=root).stdout
+    assert "done already" in in_process("run", "mine.yml", cwd=root).stdout
     assert contents(folder) == before
 
     (root / "mine.yml").write_text(SMALL + "seeds: 2")
     (folder / "my notes.txt").write_text("mine")
-    assert stimeq("run", "mine.yml", cwd=root).returncode == 0
+    assert in_process("run", "mine.yml", cwd=root).exit_code == 0
     assert contents(folder / "superseded/1") == before
     assert json.loads((folder / "study.json").read_text())["params"]["seeds"] == [0, 1]
     assert (folder / "my notes.txt").exists()

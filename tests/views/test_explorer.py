@@ -72,7 +72,7 @@ def test_the_audit_follows_the_condition():
     explorer = views.Explorer()
     assert "87% of transitivity trials can be passed" in explorer.audit.value
     explorer.negatives.value = "standard"
-    assert "can be passed" not in explorer.audit.value
+    assert "ruling out" not in explorer.audit.value and "comparisons: 4" in explorer.audit.value
 
 
 def test_another_folder_and_training_a_cell_that_it_lacks(tiny_batch):

@@ -15,7 +15,7 @@ from stimeq_lib.studies.rule_plus_exception.participants import simulate, sort_p
 from stimeq_lib.studies.rule_plus_exception.search import Effort
 from stimeq_lib.studies.rule_plus_exception.trial_file import as_file
 from stimeq_lib.table_file import write_table
-from tests.helpers import stimeq
+from tests.helpers import in_process
 from tests.studies.rule_plus_exception.shepard import cube
 
 DESIGN = Design(STAND_IN_2008)
@@ -142,8 +142,8 @@ def test_a_file_of_people_runs_from_a_params_file(reference, tmp_path):
     typed.to_csv(tmp_path / "lab.csv", sep=";", index=False)
     keys = {"study": "rule-plus-exception", "trials": "lab.csv", "columns": {"participant": "subject"}}
     (tmp_path / "lab.yml").write_text(json.dumps(keys | QUICK))
-    done = stimeq("run", "lab.yml", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
+    done = in_process("run", "lab.yml", cwd=tmp_path)
+    assert done.exit_code == 0, done.stderr
 
     folder = tmp_path / "outputs" / "lab"
     assert "14 real people, from your file" in (folder / "summary.html").read_text(encoding="utf-8")
