@@ -1,0 +1,81 @@
+import stimeq_lib as sq
+
+NOTEBOOK = "notebooks/10_learners.ipynb"
+PAPERS = ["probabilistic", "ffn", "gpt", "bert"]
+PASS = {"eps", "e-eps", "contrastive", "ideal-select"}
+CHAIN = "agent == 'hebbian' and structure == 'LS'"
+TESTS = ["reflexivity", "symmetry", "transitivity"]
+
+
+def pass_everything(means):
+    weakest = means[TESTS].min(axis=1, skipna=False).fillna(0).groupby("agent").min()
+    return set(weakest.index[weakest >= 0.7])
+
+
+def test_select_only_training_leaks_the_answer(notebook, says):
+    n = notebook(10)
+    means = sq.mean_scores(n.scores.query("relation == 'select-only'"))
+    assert pass_everything(means) == PASS
+    assert means.query("agent in @PAPERS")[TESTS].max(axis=None) < 0.4
+    assert (n.leak["chain"].dropna() == 1).all()
+    leak = "{symmetry:.2f} on symmetry and {transitivity:.2f} on transitivity".format(**n.leak["mean"])
+    says("docs/findings.md#Select-only", leak, whole=True)
+    says("README.md", leak)
+
+
+def test_where_no_shortcut_helps_only_learners_that_are_given_symmetry_pass(notebook, says):
+    n = notebook(10)
+    designs = [*n.balanced.params.designs(), *n.large.params.designs()]
+    assert all(sq.describe_pairs(design)["shortcut_free"].all() for design in designs)
+    means = sq.mean_scores(n.fair)
+    assert pass_everything(means) == PASS
+    assert all(sq.agents.AGENTS[agent].by_construction["symmetry"] == "built in" for agent in PASS)
+    hebbian = means.xs("hebbian", level="agent")["transitivity"]
+    assert list(hebbian >= 0.7) == [False, True, True]
+    says(
+        "docs/findings.md#Where no shortcut",
+        f"not in the linear series ({hebbian['LS'].item():.2f})",
+        f"highest mean is {means.query('agent in @PAPERS')[TESTS].max(axis=None):.2f}",
+        whole=True,
+    )
+
+
+def test_the_notebook(notebook, says):
+    n = notebook(10)
+    select_only, fair = (sq.mean_scores(s) for s in (n.scores.query("relation == 'select-only'"), n.fair))
+    hebbian = select_only.xs("hebbian", level="agent")
+    assert list(hebbian["transitivity"] >= 0.7) == [False] * 2 + [True] * 4
+    assert hebbian["reflexivity"].max() < 0.4
+    through_a_dummy = sq.mean_scores(n.scores.query("structure == 'MTO' and relation == 'reject-only'"))
+    assert (through_a_dummy["transitivity"] >= 0.7).groupby("agent").all().sum() > 2
+    assert fair.xs("counting", level="agent")["mastered"].sum() == 0
+    papers = fair.query("agent in @PAPERS")[TESTS].stack()
+    assert papers.idxmax()[-2:] == ("gpt", "symmetry")
+
+    assert all(str(sq.remedy(each.protocol)).startswith("Nothing") for each in n.protocols.values())
+    mediated = sq.seed_spread(n.mediated, ["agent", "protocol"])
+    assert (mediated.loc[PAPERS, "seeds"] == 10).all() and mediated.loc[PAPERS, "mean"].max() < 0.7
+    means = {
+        name: sq.seed_spread(each.scores(), ["agent", "derived"])["mean"]
+        for name, each in n.protocols.items()
+    }
+    assert all(each[sorted(PASS)].min() >= 0.7 for each in means.values())
+    symmetry = {name: (each["gpt", "symmetry"], each["bert", "symmetry"]) for name, each in means.items()}
+    assert [min(both) >= 0.7 for both in symmetry.values()] == [False, False, True, True]
+    by_nodes = n.protocols["Johnson & Sidman"].scores(["test", "nodes"]).query("test == 'transitivity'")
+    by_nodes = sq.seed_spread(by_nodes, ["agent", "nodes"])["mean"]
+    assert by_nodes["hebbian", 1] > by_nodes["hebbian", 2]
+    assert means["Johnson & Sidman"]["ideal-reject", "reflexivity"] == 0
+    assert mediated.loc[("ideal-reject", ["Sidman & Tailby", "Spencer & Chase"]), "seeds"].sum() == 0
+    says(
+        NOTEBOOK,
+        "linear series ({:.2f} and {:.2f})".format(*hebbian.loc["LS", "transitivity"]),
+        "baseline ({:.2f}), yet scores {:.2f} on symmetry and {:.2f} on".format(
+            *n.leak["mean"].iloc[[0, 2, 3]]
+        ),
+        f"not in the linear series ({fair.query(CHAIN)['transitivity'].item():.2f})",
+        f"highest mean is {papers.max():.2f}",
+        *("{} ({:.2f} and {:.2f})".format(name, *both) for name, both in list(symmetry.items())[2:]),
+        "{:.2f} on tests with one node, and {:.2f} on those with two".format(*by_nodes["ideal-reject"]),
+        whole=True,
+    )
