@@ -5,7 +5,7 @@ In training it is also told which position was reinforced. It never sees a name,
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -128,7 +128,7 @@ class Agent(ABC):
     def train_together(
         cls, agents: Sequence[Self], lessons: Sequence[Lesson], report: Report
     ) -> list[Training]:
-        """Train several seeds of this agent. Each makes the same draws as it would alone."""
+        """Train several of this agent. Each keeps its settings, and makes the draws that it would alone."""
         pairs = zip(agents, lessons, strict=True)
         return [agent.train(lesson) or Training("finished") for agent, lesson in pairs]
 
@@ -158,3 +158,14 @@ class Agent(ABC):
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:  # noqa: B027
         """Take up a saved `state()`."""
+
+
+def alike(keys: Iterable[object]) -> list[list[int]]:
+    """The places of the equal keys. One stack holds only agents whose keys are equal."""
+    stacks: list[tuple[object, list[int]]] = []
+    for place, key in enumerate(keys):
+        if stack := next((stack for other, stack in stacks if other is key or other == key), None):
+            stack.append(place)
+        else:
+            stacks.append((key, [place]))
+    return [stack for _, stack in stacks]

@@ -11,7 +11,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from stimeq_lib.agents.agent import Agent, Lesson, Report, Training
+from stimeq_lib.agents.agent import Agent, Lesson, Report, Training, alike
 from stimeq_lib.agents.devices import free_gpu_bytes
 
 Arrays = dict[str, np.ndarray]
@@ -110,9 +110,9 @@ class Network(Agent):
         cls, agents: Sequence[Self], lessons: Sequence[Lesson], report: Report
     ) -> list[Training]:
         while unfinished := [i for i, agent in enumerate(agents) if not agent.finished()]:
-            # A stack shares Adam's step count, so it holds only agents that have come equally far.
-            rounds = len(agents[unfinished[0]].losses)
-            level = [i for i in unfinished if len(agents[i].losses) == rounds]
+            # A stack shares an optimiser, so it holds only agents with equal settings that have come as far.
+            first = alike((agents[i].settings, len(agents[i].losses)) for i in unfinished)[0]
+            level = [unfinished[i] for i in first]
             cls._train_until_one_finishes([agents[i] for i in level], [lessons[i] for i in level], report)
         trainings = [agent.training() for agent in agents]
         for agent in agents:

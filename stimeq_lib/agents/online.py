@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from stimeq_lib.agents.agent import Agent, Lesson, Report, Training
+from stimeq_lib.agents.agent import Agent, Lesson, Report, Training, alike
 
 CURVE_POINTS = 40
 STACK_NUMBERS = 250_000  # in the memories of one stack, so that they stay in cache
@@ -110,6 +110,14 @@ class StackedAgent(Agent):
 
     @classmethod
     def practise_together(cls, agents: Sequence[Self], blocks: Sequence[Lesson]) -> list[np.ndarray]:
+        choices: dict[int, np.ndarray] = {}
+        for stack in alike(agent.settings for agent in agents):
+            chosen = cls._practise_as_one([agents[i] for i in stack], [blocks[i] for i in stack])
+            choices.update(zip(stack, chosen, strict=True))
+        return [choices[i] for i in range(len(agents))]
+
+    @classmethod
+    def _practise_as_one(cls, agents: Sequence[Self], blocks: Sequence[Lesson]) -> list[np.ndarray]:
         rules, memory = agents[0], np.stack([agent.memory for agent in agents])
         learner, positions = np.arange(len(agents))[:, None], np.arange(rules.n_comparisons)
         choices = np.empty((len(blocks[0].trials), len(agents)), np.int8)

@@ -88,3 +88,23 @@ def test_a_device_that_is_absent_is_refused(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     with pytest.raises(sq.StimeqError, match="no cuda device"):
         resolve_device("cuda")
+
+
+@pytest.mark.parametrize(
+    ("agent", "one", "other"),
+    [
+        ("hebbian", {}, {"beta": 0}),
+        ("e-eps", {}, {"beta_h": 1}),
+        ("ffn", AGENTS[0][1], AGENTS[0][1] | {"learning_rate": 0.1}),
+    ],
+)
+def test_each_of_a_stack_keeps_its_own_settings(agent, one, other):
+    def enrolled():
+        return [Cohort(sq.Design(), agent, each, "cpu").enrol(0) for each in (one, other, one)]
+
+    agents, lessons = zip(*((subject.agent, subject.lesson) for subject in enrolled()), strict=True)
+    together = type(agents[0]).train_together(agents, lessons, lambda done: None)
+    alone = [subject.agent.train(subject.lesson) for subject in enrolled()]
+    assert not np.allclose(alone[0].losses, alone[1].losses, rtol=0.01)
+    for stacked_training, own in zip(together, alone, strict=True):
+        np.testing.assert_allclose(stacked_training.losses, own.losses, rtol=1e-3)
