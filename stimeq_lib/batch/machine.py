@@ -1,8 +1,14 @@
 """Share this machine's cores and memory among kernels."""
 
+import os
+from contextlib import suppress
+from pathlib import Path
+
 import psutil
 
 BYTES_PER_JOB = 2**30
+CGROUP = Path("/sys/fs/cgroup")
+QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])  # cgroups 2 and 1
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
     "MKL_NUM_THREADS",
@@ -13,9 +19,15 @@ THREAD_VARIABLES = (
 
 
 def cores() -> int:
-    """The physical cores that this process may use."""
-    process, physical = psutil.Process(), psutil.cpu_count(logical=False) or 1
-    return min(physical, len(process.cpu_affinity())) if hasattr(process, "cpu_affinity") else physical
+    """The physical cores that this process may use, within a container's quota."""
+    process, limits = psutil.Process(), [psutil.cpu_count(logical=False) or 1]
+    if hasattr(process, "cpu_affinity"):
+        limits.append(len(process.cpu_affinity()))
+    for names in QUOTA_FILES:
+        with suppress(OSError, ValueError):  # there is no container, or its quota is "max"
+            quota, period = map(int, " ".join((CGROUP / name).read_text() for name in names).split())
+            limits += [max(1, quota // period)] if quota > 0 else []
+    return min(limits)
 
 
 def default_jobs(device: str) -> int:
@@ -26,7 +38,9 @@ def default_jobs(device: str) -> int:
 
 
 def threads_per_job(jobs: int) -> int:
-    return max(1, cores() // jobs)
+    """An equal share of the cores, or fewer if the user's own OMP_NUM_THREADS says so."""
+    share, asked = max(1, cores() // jobs), os.environ.get("OMP_NUM_THREADS", "")
+    return min(share, int(asked) or share) if asked.isdecimal() else share
 
 
 def thread_environment(threads: int) -> dict[str, str]:

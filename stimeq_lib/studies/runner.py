@@ -110,7 +110,7 @@ def _draft(study: StudyFile, definition: dict[str, Any], files: OwnFiles) -> Non
 
 
 def _execute(study: StudyFile, params: dict[str, Any], files: OwnFiles) -> bytes:
-    pool = KernelPool(machine.thread_environment(machine.cores()))
+    pool = KernelPool(machine.thread_environment(machine.threads_per_job(1)))
     status = tqdm(desc=study.study, bar_format="{desc}: {elapsed} elapsed")
     with closing(pool), notebook_threads(pool, 1) as thread, status:
         job = thread.submit(pool.run_study, study.params.template, params, files)
