@@ -9,13 +9,14 @@ from scipy.special import stdtr, stdtrit
 
 from stimeq_lib.analysis.audit import exclusion_scores
 from stimeq_lib.analysis.published import comparable_scores
-from stimeq_lib.analysis.scores import CELL, MASTERY, NEAR_MASTERY, counted, reaches
+from stimeq_lib.analysis.scores import CELL, COUNTS, MASTERY, NEAR_MASTERY, counted, reaches
 from stimeq_lib.mts.design import Design
 
 ALPHA = 0.05
 PUBLISHED_ROUNDING = 0.005
 LEAST_SD = 0.01  # scores are counts, so a few seeds can tie without their mean being certain
 SCORE = [*CELL, "test"]
+NO_FACTORS = {"seed", "participant", *COUNTS, "accuracy", "invalid_rate", "mastered", "by_construction"}
 
 
 def seed_spread(scores: pd.DataFrame, by: Sequence[str] = SCORE, measure: str = "accuracy") -> pd.DataFrame:
@@ -23,7 +24,12 @@ def seed_spread(scores: pd.DataFrame, by: Sequence[str] = SCORE, measure: str = 
 
     Rows that `by` does not tell apart are first averaged within each seed. A run that missed baseline
     mastery is in no test mean, but does count as a learner who did not pass. A diverged one does not.
+
+    By default a protocol's or participants' scores are told apart by all the columns that split them.
     """
+    if by is SCORE and not set(SCORE) <= set(scores):
+        by = [column for column in scores if column not in NO_FACTORS]
+    scores = scores if "seed" in scores else scores.rename(columns={"participant": "seed"})
     kept = per_seed(scores, by, measure)
     scored = scores.assign(learners=scores["seed"].where(scores[measure].notna()))
     learners = scored.groupby(list(by), observed=True, sort=False)["learners"].nunique()

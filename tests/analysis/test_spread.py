@@ -5,6 +5,7 @@ from scipy import stats
 import stimeq_lib as sq
 from stimeq_lib import views
 from stimeq_lib.analysis.spread import holm
+from tests.helpers import preset_protocol
 
 DESIGN = sq.Design("LS", "select-reject", "biased")
 
@@ -94,3 +95,13 @@ def test_the_plot_has_a_dot_for_each_seed_that_counts():
     scores = scores_of([0.6, 0.7, 1.0], mastered=[True, True, False])
     dots, mean = views.seed_plot(scores, ["agent"], "test", "").axes[0].lines
     assert (list(dots.get_xdata()), list(mean.get_xdata())) == ([0.6, 0.7], [pytest.approx(0.65)])
+
+
+def test_a_protocols_and_participants_scores_have_a_spread_too():
+    protocol = preset_protocol("devany")
+    learners = sq.run_protocol(protocol, ["probabilistic", "hebbian"], 4).scores()
+    people = sq.simulate_participants(sq.export_design(protocol, participants=4)).scores()
+    for scores, by in ((learners, ["agent", "derived"]), (people, ["derived"])):
+        spread = sq.seed_spread(scores)
+        assert list(spread["mean"]) == pytest.approx(list(scores.groupby(by)["accuracy"].mean()))
+        assert (spread.index.names, set(spread["seeds"])) == (by, {4})

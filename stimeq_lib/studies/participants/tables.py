@@ -111,7 +111,7 @@ def strategy_table(people: Participants) -> Table:
 
 
 def _spread(scores: pd.DataFrame, by: str) -> pd.DataFrame:
-    return seed_spread(scores.rename(columns={"participant": "seed"}), [by]).sort_index()
+    return seed_spread(scores, [by]).sort_index()
 
 
 def _by_participant(people: Participants, scores: pd.DataFrame, columns: str) -> pd.DataFrame:
