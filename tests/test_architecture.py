@@ -6,9 +6,11 @@ import tomllib
 from importlib.metadata import packages_distributions
 
 import nbformat
+import numpy as np
 import yaml
 from IPython.core.inputtransformer2 import TransformerManager
 
+from stimeq_lib.checkpoints import load_arrays
 from tests.helpers import ROOT
 
 LAYERS = [
@@ -60,8 +62,18 @@ def test_trials_need_only_numpy_and_pandas():
 
 
 def test_nothing_is_pickled():
+    pickles = re.compile(
+        r"import (pickle|shelve|joblib)|(to|read)_pickle|torch\.(save|load)\(|allow_pickle=True"
+    )
+    for path in [*ROOT.glob("stimeq_lib/**/*.py"), *ROOT.glob("notebooks/**/*.ipynb")]:
+        assert not pickles.search(path.read_text(encoding="utf-8")), path.name
     used = {names[0] for path in (ROOT / "stimeq_lib").rglob("*.py") for names in imports(path)}
     assert not used & {"pickle", "shelve", "joblib"}
+
+
+def test_an_array_that_needs_unpickling_is_never_read(tmp_path):
+    np.savez(tmp_path / "state.npz", seconds=np.array([{}], dtype=object))
+    assert load_arrays(tmp_path / "state.npz") == {}
 
 
 def test_making_trials_and_reading_results_load_neither_torch_nor_numba():
