@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 LOWEST := .venv-lowest
 
-.PHONY: replicate test lab lint lowest benchmark gpu notebooks reference
+.PHONY: replicate test lab lint lowest benchmark shipped gpu notebooks reference
 
 replicate: $(READY)  ## All 72 simulations at laptop size, into outputs/laptop
 	$(BIN)/stimeq run params/laptop.yml
@@ -34,6 +34,9 @@ lowest: $(LOWEST)/.ready  ## The commands, on the oldest versions that pyproject
 
 benchmark: $(READY)  ## Our speed beside plain PyTorch, on the CPU
 	$(BIN)/python -m tests.benchmarks
+
+shipped: $(READY)  ## Record the agents' sources as stimeq's own, after a change that alters no result
+	$(BIN)/python -c 'import json; from stimeq_lib.agents import shipped as s; s.RECORD.write_text(json.dumps(s.digests(), indent=1) + "\n")'
 
 gpu: $(READY)  ## Check the CUDA path, then benchmark it
 	$(BIN)/pytest tests/agents/test_stacking.py

@@ -1,6 +1,5 @@
 """Find an agent: one of the workbook's by its name, or a user's own by its class or its import path."""
 
-import hashlib
 import inspect
 import os
 import sys
@@ -19,6 +18,7 @@ from stimeq_lib.agents.ffn import FFN
 from stimeq_lib.agents.hebbian import Hebbian
 from stimeq_lib.agents.ideal import RejectResponder, SelectResponder
 from stimeq_lib.agents.probabilistic import Probabilistic
+from stimeq_lib.agents.shipped import edits_to, source_digest
 from stimeq_lib.agents.transformer import BERT, GPT
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.spelling import choose, plain
@@ -82,8 +82,8 @@ def look_for_agents_in(*folders: Path) -> None:
 
 
 def fingerprint(agent: str) -> str | None:
-    """Changes when a user's agent is edited, so that results of two versions are never mixed."""
-    return None if agent in AGENTS else _digest(agent_class(agent))
+    """Changes when an agent is edited, so that results of two versions are never mixed."""
+    return edits_to(agent) if agent in AGENTS else _digest(agent_class(agent))
 
 
 @cache
@@ -91,7 +91,7 @@ def _digest(kind: type[Agent]) -> str:
     file = getattr(inspect.getmodule(kind), "__file__", None)
     if file is None:  # defined in a notebook, where each definition is a new class
         return uuid.uuid4().hex
-    return hashlib.sha256(b"\n".join(Path(file).read_bytes().splitlines())).hexdigest()
+    return source_digest(Path(file))
 
 
 def _folders() -> list[str]:

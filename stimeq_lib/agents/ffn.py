@@ -44,7 +44,7 @@ class FFN(Network):
         return weights
 
     def engine(self, stack: Sequence[Parameters]) -> Engine:
-        if self.device == "cpu" and len(stack) == 1:
+        if self.has_fast_engine(stack, "engines/ffn_plain.py"):
             from stimeq_lib.agents.engines.ffn_tiled import TiledEngine
 
             return TiledEngine(stack[0], self.settings.learning_rate)

@@ -11,6 +11,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
+from stimeq_lib.agents import shipped
 from stimeq_lib.agents.agent import Agent, Lesson, Report, Training, alike
 from stimeq_lib.agents.devices import free_gpu_bytes
 
@@ -101,6 +102,10 @@ class Network(Agent):
     @abstractmethod
     def activations(self) -> int:
         """About how many numbers autograd holds for one batch."""
+
+    def has_fast_engine(self, stack: Sequence[Parameters], definition: str) -> bool:
+        """It is for one network on a CPU, while the plain model is the one that it was written for."""
+        return self.device == "cpu" and len(stack) == 1 and definition not in shipped.edited()
 
     def train(self, lesson: Lesson) -> Training:
         return self.train_together([self], [lesson], lambda done: None)[0]

@@ -94,7 +94,7 @@ class Transformer(Network):
         return weights
 
     def engine(self, stack: Sequence[Parameters]) -> Engine:
-        if self.device == "cpu" and len(stack) == 1:
+        if self.has_fast_engine(stack, "engines/transformer_plain.py"):
             from stimeq_lib.agents.engines.transformer_cpu import TransformerEngine
 
             return TransformerEngine(self.settings, self.causal, stack[0])
