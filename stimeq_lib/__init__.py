@@ -12,18 +12,19 @@ from stimeq_lib.analysis.published import published_scores
 from stimeq_lib.analysis.remedies import remedy
 from stimeq_lib.analysis.scores import mean_scores, pair_accuracy, score_pairs, score_tests
 from stimeq_lib.analysis.spread import against_exclusion, against_published, seed_spread
-from stimeq_lib.batch.outcome import run_cell
-from stimeq_lib.batch.params import preset, read_params
-from stimeq_lib.batch.protocol_file import read_protocol
-from stimeq_lib.batch.results import Results, paper_size_results
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.labs.export import export_design
-from stimeq_lib.labs.logs import score_participants
-from stimeq_lib.labs.simulated import simulate_participants
+from stimeq_lib.formats.exports.export import export_design
+from stimeq_lib.formats.logs.reading import score_participants
+from stimeq_lib.formats.params import preset, read_params
+from stimeq_lib.formats.protocol_file import read_protocol
+from stimeq_lib.jobs import agent_settings
 from stimeq_lib.mts.design import Design, conditions
 from stimeq_lib.mts.trials import example_trials, make_trials, trained_relations
-from stimeq_lib.procedure import run_protocol
-from stimeq_lib.simulation import agent_settings, simulate, simulate_seeds
+from stimeq_lib.run.outcome import run_cell
+from stimeq_lib.run.protocol import run_protocol
+from stimeq_lib.run.results import Results, paper_size_results
+from stimeq_lib.simulated import simulate_participants
+from stimeq_lib.simulation import simulate, simulate_seeds
 
 __all__ = [
     "Agent",

@@ -7,33 +7,30 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from textwrap import fill, indent
 from types import FrameType
-from typing import Annotated
+from typing import Annotated, Any
 
 import pandas as pd
 import typer
 
 from stimeq_lib import workbook
 from stimeq_lib.agents.devices import DEVICES
-from stimeq_lib.agents.divergence import DIVERGED
 from stimeq_lib.analysis.audit import at_chance, audit_trials, design_of
 from stimeq_lib.analysis.audit import audit as audit_design
-from stimeq_lib.analysis.claims import judge_claims
 from stimeq_lib.analysis.remedies import remedy
-from stimeq_lib.batch import machine
-from stimeq_lib.batch.cell_folder import FAILED_NOTEBOOK, RECORD
-from stimeq_lib.batch.own_files import OwnFiles
-from stimeq_lib.batch.params import Params, read_conditions, read_params
-from stimeq_lib.batch.results import RECORD as BATCH_RECORD
-from stimeq_lib.batch.results import Results
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.labs.export import FORMATS, MAX_RUN, export_design
-from stimeq_lib.labs.logs import score_participants
+from stimeq_lib.formats.exports.export import FORMATS, MAX_RUN, export_design
+from stimeq_lib.formats.logs.reading import score_participants
+from stimeq_lib.formats.params import read_conditions
+from stimeq_lib.formats.table_file import for_spreadsheets
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.mts.trials import make_trials
+from stimeq_lib.run import machine
+from stimeq_lib.run.experiment import Experiment
+from stimeq_lib.run.study import StudyExperiment
+from stimeq_lib.run.templates import Templates
 from stimeq_lib.spelling import choose
-from stimeq_lib.studies.params import StudyFile, read_study
-from stimeq_lib.table_file import for_spreadsheets
+from stimeq_lib.studies.catalogue import read_experiment
 
 app = typer.Typer(
     help="Replicate computational models of stimulus equivalence.",
@@ -89,29 +86,19 @@ def run(
         str | None, typer.Option(metavar="ADDRESS", help="Send the jobs to this Dask scheduler.")
     ] = None,
 ) -> None:
-    """Run a notebook per condition and agent, then the summary; or the one notebook of a protocol or study.
+    """Run a notebook per condition and agent, then the summary. A companion study is one notebook.
 
     Only what is missing is run.
     """
     device = choose("device", DEVICES, device)
-    if study := read_study(params_file):
-        if scheduler:
-            raise StimeqError(
-                "a protocol or study is one notebook, run on this machine. Leave out --scheduler."
-            )
-        _run_study(study, out or Path("outputs", study.name), dry_run)
-        return
-
-    params = read_params(params_file)
-    folder = out or Path("outputs", params.name)
+    experiment = read_experiment(params_file)
+    folder, templates = out or Path("outputs", experiment.name), Templates(params_file)
+    if scheduler and isinstance(experiment, StudyExperiment) and not experiment.params.jobs():
+        raise StimeqError("this study is one notebook, run on this machine. Leave out --scheduler.")
     if dry_run:
-        _list_jobs(params, folder, jobs, device)
-        return
-
-    from stimeq_lib.batch.runner import run_batch  # papermill is slow to import
-
-    failures = run_batch(params, folder, jobs, device, scheduler)
-    _report_batch(Results(folder), failures)
+        _list_jobs(experiment, folder, templates, jobs, device)
+    else:
+        _run(experiment, folder, templates, jobs, device, scheduler)
 
 
 @app.command(short_help="Copy the workbook into a folder.")
@@ -212,35 +199,30 @@ def score(
     print(f"Read {len(people.responses):,} trials of {people.label}.", *people.notes, sep="\n")
     folder = out or Path("outputs", f"{design_file.stem}_scores")
     params = ReportParams.of(design_file, files, columns)
-    _run_study(StudyFile("participants", design_file.stem, params), folder, dry_run=False)
-    print(f"Scores:  {folder / 'scores.csv'}")
+    _run(StudyExperiment("participants", design_file.stem, params), folder, Templates(design_file))
 
 
-def _report_batch(results: Results, failures: dict[str, str]) -> None:
-    folder = results.folder
-    if results.params.is_the_papers_study:
-        print(f"\nThe paper's claims ({results.label()}):")
-        for number, row in judge_claims(results.scores).iterrows():
-            print(f"  {number}  {row['verdict']:<14}  {row['claim']}")
-    for note in results.notes:
-        print(f"\n{fill(note, 100, break_on_hyphens=False)}")
-    print(f"\nScores:  {folder / 'scores.csv'}")
-    if "summary" not in failures:
-        print(f"Summary: {folder / 'summary.html'}")
+def _run(experiment: Experiment, folder: Path, templates: Templates, *how: Any) -> None:
+    from stimeq_lib.run.runner import run_experiment  # papermill is slow to import
+
+    failures = run_experiment(experiment, folder, templates, *how)
+    faults = []
+    if experiment.has_results(folder):
+        faults = experiment.faults(folder)
+        for paragraph in experiment.findings(folder):
+            print(f"\n{paragraph}")
+        print()
+        for label, name in {"Scores: ": "scores.csv", "Summary:": "summary.html"}.items():
+            if experiment.files(folder).has(name):
+                print(label, folder / name)
+    for fault in faults:
+        print(f"\n{fill(fault, 100, break_on_hyphens=False)}", file=sys.stderr)
     if failures:
         print(f"\n{len(failures)} failed. Run again to retry.", file=sys.stderr)
     for name, reason in list(failures.items())[:10]:
-        files = (
-            OwnFiles(folder, BATCH_RECORD) if name == "summary" else OwnFiles(folder / "runs" / name, RECORD)
-        )
-        print(f"  {name}: {_failure(reason, files)}", file=sys.stderr)
-    if failures or (results.runs["stopped"] == DIVERGED).any():
+        print(f"  {name}: {reason}", file=sys.stderr)
+    if failures or faults:
         raise typer.Exit(1)
-
-
-def _failure(reason: object, files: OwnFiles) -> str:
-    kept = f" See {files.folder / FAILED_NOTEBOOK}." if files.has(FAILED_NOTEBOOK) else ""
-    return f"{str(reason).rstrip('.')}.{kept}"
 
 
 def _print_audit(title: str, table: pd.DataFrame, chance: float) -> None:
@@ -264,41 +246,24 @@ def _print_trials(
         table.to_csv(sys.stdout, index=False, header=i == 0, lineterminator="\n")
 
 
-def _run_study(study: StudyFile, folder: Path, dry_run: bool) -> None:
-    from stimeq_lib.batch.kernel import NotebookError
-    from stimeq_lib.studies.runner import is_done, run_study, study_files
+def _list_jobs(
+    experiment: Experiment, folder: Path, templates: Templates, jobs: int | None, device: str
+) -> None:
+    from stimeq_lib.run.estimate import estimate, in_words, wall_seconds
+    from stimeq_lib.run.runner import local_device, pending_jobs
 
-    if dry_run:
-        state = "is done already in" if is_done(study, folder) else "would run, as one notebook, into"
-        print(f"The params are sound. The {study.study} study {state} {folder}.")
+    experiment.files(folder)
+    if not (n_jobs := len(experiment.jobs(folder))):
+        state = "is done already in" if experiment.has_results(folder) else "would run, as one notebook, into"
+        print(f"The params are sound. The study {state} {folder}.")
         return
-    try:
-        run_study(study, folder)
-    except NotebookError as error:
-        print(f"The notebook failed: {_failure(error, study_files(study, folder))}", file=sys.stderr)
-        raise typer.Exit(1) from None
-    if "claims.csv" in study.params.tables:
-        print("\nClaims:")
-        for row in pd.read_csv(folder / "claims.csv").itertuples():
-            print(f"  {row.verdict:<14}  {row.claim}")
-    print(f"\nSummary: {folder / 'summary.html'}")
-    if faults := study.params.faults(folder):
-        print(*faults, sep="\n", file=sys.stderr)
-        raise typer.Exit(1)
-
-
-def _list_jobs(params: Params, folder: Path, jobs: int | None, device: str) -> None:
-    from stimeq_lib.batch.estimate import estimate, in_words, wall_seconds
-    from stimeq_lib.batch.runner import batch_files, local_device, pending_cells
-
-    batch_files(folder)
-    cells = pending_cells(params, folder)
-    print(f"{len(cells)} of {len(params.cells())} cells would run into {folder}.", flush=True)
-    if not cells:
+    pending = pending_jobs(experiment, folder, templates)
+    print(f"{len(pending)} of {n_jobs} cells would run into {folder}.", flush=True)
+    if not pending:
         return
-    device = local_device(cells, device)
+    device = local_device(pending, device)
     jobs = jobs or machine.default_jobs(device)
-    table = estimate(cells, folder, jobs, device)
+    table = estimate(pending, jobs, device)
     times = [("at most " if row.at_most else "") + in_words(row.seconds) for row in table.itertuples()]
     print(table[["cell", "size", "seeds"]].assign(time=times).to_string(index=False))
     total = in_words(wall_seconds(table["seconds"], jobs))
@@ -330,7 +295,7 @@ def main() -> None:
         app()
     except SystemExit as ending:
         if isinstance(ending.code, int) and ending.code > 128:
-            print("\nStopped. A batch carries on if you run it again; a study starts over.", file=sys.stderr)
+            print("\nStopped. Run it again to carry on. Only a companion study starts over.", file=sys.stderr)
         raise
     except StimeqError as error:
         print(f"stimeq: {error}", file=sys.stderr)

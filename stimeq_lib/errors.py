@@ -1,5 +1,9 @@
-"""The error that bad input raises."""
+"""The errors that a user is told about."""
 
 
 class StimeqError(ValueError):
     """A problem that the user can mend. Its message names the cause and, where it can, the remedy."""
+
+
+class NotebookError(Exception):
+    """A notebook did not run to its end."""

@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import stimeq_lib as sq
-from stimeq_lib.batch.results import collate
 from stimeq_lib.cli import app
+from stimeq_lib.jobs import job_for
 from stimeq_lib.mts.design import NEGATIVES, RELATIONS, STRUCTURES
+from stimeq_lib.run.results import collate
 
 ROOT = Path(__file__).parents[1]
 STIMEQ = [sys.executable, "-m", "stimeq_lib"]
@@ -40,6 +41,11 @@ def designs(draw):
     design = sq.Design(*levels, classes, draw(st.integers(2, 4)), draw(st.integers(2, min(classes, 4))))
     assume(sum(design.trial_counts.values()) < 100_000)
     return design
+
+
+def enrolled(design, agent, settings=None, device="cpu"):
+    """Seed 0's learner, before any training."""
+    return job_for(design, agent, settings, 1).cohort(device).enrol(0)
 
 
 def stimeq(*arguments, **options):

@@ -3,6 +3,8 @@ import re
 import subprocess
 import sys
 import tomllib
+from collections import Counter
+from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 
 import nbformat
@@ -14,13 +16,13 @@ from stimeq_lib.checkpoints import load_arrays
 from tests.helpers import ROOT
 
 LAYERS = [
-    {"errors", "files", "settings", "spelling", "table_file", "workbook"},
+    {"errors", "files", "settings", "spelling", "workbook"},
     {"mts", "agents"},
     {"analysis", "checkpoints"},
-    {"simulation"},
-    {"procedure"},
-    {"batch"},
-    {"labs"},
+    {"session"},
+    {"jobs"},
+    {"simulation", "formats"},
+    {"run", "simulated"},
     {"views"},
     {"studies"},
     {"cli", "__init__"},
@@ -54,6 +56,22 @@ def test_imports_point_against_the_flow_of_data():
         part = path.relative_to(ROOT / "stimeq_lib").parts[0].removesuffix(".py")
         for other in {names[1] for names in imports(path) if names[0] == "stimeq_lib"} - {part}:
             assert LEVEL[other] < max(LEVEL[part], 1), f"{path.name} imports {other}"
+
+
+def test_no_import_leads_back_to_itself():
+    paths = {path.relative_to(ROOT).with_suffix("").parts: path for path in ROOT.glob("stimeq_lib/**/*.py")}
+    modules = {parts[:-1] if parts[-1] == "__init__" else parts: path for parts, path in paths.items()}
+    needs = {
+        module: {tuple(names if tuple(names) in modules else names[:-1]) for names in imports(path)}
+        for module, path in modules.items()
+    }
+    assert set(TopologicalSorter(needs).static_order()) >= set(modules)
+
+
+def test_no_two_classes_share_a_name():
+    trees = (ast.parse(code(path)) for path in ROOT.glob("stimeq_lib/**/*.py"))
+    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_trials_need_only_numpy_and_pandas():

@@ -7,7 +7,7 @@ import papermill
 import pytest
 
 import stimeq_lib as sq
-from stimeq_lib.studies.params import read_study
+from stimeq_lib.studies.catalogue import read_experiment
 from tests.helpers import ROOT
 
 NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/templates/*.ipynb")])
@@ -86,7 +86,7 @@ def test_reference_results_are_whole_and_made_by_their_params_file(record):
 @pytest.mark.parametrize("record", sorted(REFERENCE.glob("*/study.json")), ids=lambda path: path.parent.name)
 def test_reference_studies_were_made_by_their_params_file(record):
     (path,) = ROOT.glob(f"params/**/{record.parent.name}.yml")
-    params = read_study(path).params
+    params = read_experiment(path).params
     assert params.stored_in(record.parent) == params
 
 

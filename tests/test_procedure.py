@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import stimeq_lib as sq
 from stimeq_lib import views
-from stimeq_lib.batch.protocol_file import checked_protocol
+from stimeq_lib.formats.protocol_file import checked_protocol
 from stimeq_lib.mts.dealer import Dealer
 from stimeq_lib.mts.design import NEGATIVES, RELATIONS
 from stimeq_lib.mts.trials import stimulus_numbers

@@ -13,9 +13,10 @@ import yaml
 
 import stimeq_lib as sq
 from stimeq_lib import workbook
-from stimeq_lib.batch.kernel import Kernel
-from stimeq_lib.batch.results import collate
-from stimeq_lib.studies.params import read_study
+from stimeq_lib.run.kernel import Kernel
+from stimeq_lib.run.results import collate
+from stimeq_lib.run.study import StudyExperiment
+from stimeq_lib.studies.catalogue import read_experiment
 from stimeq_lib.views.style import Plate
 from tests.helpers import ROOT, in_process, run_notebook_code
 
@@ -75,7 +76,7 @@ def tiny_workbook(tmp_path_factory):
         patch.setattr(Kernel, "execute", execute_here)
         patch.setattr(Plate, "save", lambda figure, *_: figure)
         patch.setattr(workbook, "REFERENCE", root / "outputs/reference")
-        for module in ("analysis.scores", "studies.representations.similarity"):
+        for module in ("analysis.mastery", "studies.representations.similarity"):
             patch.setattr(f"stimeq_lib.{module}.MASTERY", 0)  # or no tiny network would be in any table
         yield root
 
@@ -83,13 +84,13 @@ def tiny_workbook(tmp_path_factory):
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_a_params_file_runs(path, tiny_workbook):
     folder = tiny_workbook / "outputs/reference" / path.stem
-    if study := read_study(tiny_workbook / path):
+    if "agents" not in (keys := yaml.safe_load(path.read_bytes())) and "study" not in keys:
+        assert len(sq.export_design(path).trials)
+    elif isinstance(study := read_experiment(tiny_workbook / path), StudyExperiment):
         remake_study(tiny_workbook / path, study.study, folder)
-    elif "agents" in path.read_text(encoding="utf-8"):
+    else:
         remake_batch(path, folder, tiny_workbook / "store")
         assert sq.Results(folder).missing.empty
-    else:
-        assert len(sq.export_design(path).trials)
     kept = {file.name for file in (ROOT / "outputs/reference" / path.stem).glob("*.*")}
     assert kept - {"README.md", "summary.html", "summary.ipynb"} <= {file.name for file in folder.glob("*")}
 

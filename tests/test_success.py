@@ -13,7 +13,7 @@ import pytest
 
 import stimeq_lib as sq
 from stimeq_lib import views, workbook
-from stimeq_lib.batch import kernel_pool
+from stimeq_lib.run.batch import Batch
 from stimeq_lib.studies import representations, sequential_training
 from tests.helpers import (
     ROOT,
@@ -51,9 +51,9 @@ def run(text, folder):
 
 
 def test_a_batch_passes_every_parameter_of_its_template(tmp_path):
-    (cell,) = params_from(ONE + "agents: [probabilistic]", tmp_path).cells()
+    params = params_from(ONE + "agents: [probabilistic]", tmp_path)
     declared = papermill.inspect_notebook(str(workbook.TEMPLATES / "simulation.ipynb"))
-    assert kernel_pool.simulation_parameters(cell, "cpu").keys() == declared.keys()
+    assert Batch(params).job_notebook(*params.cells(), "cpu")[1].keys() == declared.keys()
 
 
 def test_an_edited_template_gives_the_right_runs_or_fails(edit_template, tmp_path):

@@ -2,10 +2,14 @@
 
 from stimeq_lib.agents.agent import INVALID, Agent, AgentSettings, Lesson, Training
 from stimeq_lib.agents.catalogue import AGENTS, GivenAgent, agent_class, agent_key
+from stimeq_lib.agents.ffn import FFN
 from stimeq_lib.agents.online import OnlineAgent
+from stimeq_lib.agents.transformer import GPT
 
 __all__ = [
     "AGENTS",
+    "FFN",
+    "GPT",
     "INVALID",
     "Agent",
     "AgentSettings",

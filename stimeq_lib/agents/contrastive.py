@@ -33,13 +33,13 @@ class Contrastive(StackedAgent):
     def blank_memory(self) -> np.ndarray:
         return np.eye(self.n_stimuli)
 
-    def choose(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
+    def choose_together(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
         sample, comparisons = _vectors(memory, trial)
         best = (sample * comparisons).sum(axis=2).argmax(axis=1)
         at_random = draw(np.ones(trial.comparisons.shape), luck[:, 1])
         return np.where(luck[:, 0] < self.settings.epsilon, at_random, best)
 
-    def learn(
+    def learn_together(
         self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
     ) -> None:
         s = self.settings

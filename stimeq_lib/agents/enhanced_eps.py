@@ -30,10 +30,10 @@ class EnhancedEPS(StackedAgent):
     def blank_memory(self) -> np.ndarray:
         return np.full((self.n_stimuli, self.n_stimuli), np.nan)
 
-    def choose(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
+    def choose_together(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
         return draw(softmax(self.settings.beta_h * connect(memory, trial)), luck[:, 0])
 
-    def learn(
+    def learn_together(
         self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
     ) -> None:
         reward = np.where(correct, 1, -1) * chosen

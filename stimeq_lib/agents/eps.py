@@ -52,10 +52,10 @@ class EPS(StackedAgent):
     def blank_memory(self) -> np.ndarray:
         return np.full((self.n_stimuli, self.n_stimuli), np.nan)
 
-    def choose(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
+    def choose_together(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
         return draw(self.policy(connect(memory, trial)), luck[:, 0])
 
-    def learn(
+    def learn_together(
         self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
     ) -> None:
         s = self.settings

@@ -1,14 +1,18 @@
-"""The feed-forward network of Carrillo et al. (2025). Its layers are defined in `engines/ffn_plain.py`."""
+"""The feed-forward network of Carrillo et al. (2025). Its layers are in `ffn_module.py`."""
 
-import math
 from collections.abc import Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from stimeq_lib.agents.agent import AgentSettings, Lesson, Training
-from stimeq_lib.agents.network import Arrays, Engine, Network, Parameters
+from stimeq_lib.agents.engine import Arrays, Engine, Parameters
+from stimeq_lib.agents.fast.starting_weights import ffn_weights
+from stimeq_lib.agents.network import Network
 from stimeq_lib.settings import Count, setting
+
+if TYPE_CHECKING:
+    from torch import nn
 
 
 class FFNSettings(AgentSettings):
@@ -28,29 +32,21 @@ class FFN(Network):
     settings_type = FFNSettings
     settings: FFNSettings
     curve_axes = ("epoch", "RMSE on baseline")
+    shipped_as = "ffn"
+
+    @property
+    def n_inputs(self) -> int:
+        return (1 + self.n_comparisons) * self.n_stimuli
 
     @property
     def max_rounds(self) -> int:
         return self.settings.max_epochs
 
-    def initial_weights(self) -> Arrays:
-        """PyTorch's default for a linear layer: uniform within one over the root of its number of inputs."""
-        rng, hidden = self.generator(), self.settings.hidden_units
-        layers = {"hidden": (hidden, self._n_inputs), "output": (self.n_comparisons, hidden)}
-        weights = {}
-        for layer, (n_out, n_in) in layers.items():
-            for name, shape in (("weight", (n_out, n_in)), ("bias", (n_out,))):
-                weights[f"{layer}.{name}"] = (2 * rng.random(shape, np.float32) - 1) / math.sqrt(n_in)
-        return weights
+    def architecture(self) -> "nn.Module":
+        """From one-hot codes, (batch, n_inputs), to an output per position, (batch, n_comparisons)."""
+        from stimeq_lib.agents.ffn_module import FFNModule
 
-    def engine(self, stack: Sequence[Parameters]) -> Engine:
-        if self.has_fast_engine(stack, "engines/ffn_plain.py"):
-            from stimeq_lib.agents.engines.ffn_tiled import TiledEngine
-
-            return TiledEngine(stack[0], self.settings.learning_rate)
-        from stimeq_lib.agents.engines.ffn_plain import autograd_engine
-
-        return autograd_engine(self.settings, stack, self.device)
+        return FFNModule(self.n_inputs, self.settings.hidden_units, self.n_comparisons)
 
     @classmethod
     def round(cls, engine: Engine, agents: Sequence[Self], lessons: Sequence[Lesson]) -> np.ndarray:
@@ -78,18 +74,31 @@ class FFN(Network):
 
     def representations(self) -> Arrays:
         """A stimulus's weights to the hidden layer: as the sample, and as a comparison in any place."""
+        if "hidden.weight" not in self.parameters.weights:
+            raise self.error("has no layer called hidden. Override `representations` to name its vectors.")
         by_stimulus = self.parameters.weights["hidden.weight"].T.reshape(
-            -1, self.n_stimuli, self.settings.hidden_units
+            1 + self.n_comparisons, self.n_stimuli, -1
         )
         return {"sample": by_stimulus[0].copy(), "comparison": np.concatenate(by_stimulus[1:], axis=1)}
 
-    @property
-    def _n_inputs(self) -> int:
-        return (1 + self.n_comparisons) * self.n_stimuli
+    def autograd_engine(self, stack: Sequence[Parameters]) -> Engine:
+        from stimeq_lib.agents.autograd import AutogradEngine
+        from stimeq_lib.agents.ffn_module import FFNObjective
+
+        objective = FFNObjective(self.n_inputs, self.n_comparisons, self.settings.learning_rate)
+        return AutogradEngine(self.architecture, objective, stack, self.seed, self.device)
+
+    def fast_engine(self, parameters: Parameters) -> Engine:
+        from stimeq_lib.agents.fast.ffn_tiled import TiledEngine
+
+        return TiledEngine(parameters, self.settings.learning_rate)
+
+    def fast_weights(self) -> Arrays:
+        return ffn_weights(self.generator(), self.n_inputs, self.settings.hidden_units, self.n_comparisons)
 
     def _active_units(self, trials: np.ndarray) -> np.ndarray:
         """The input unit that is on in each of the concatenated one-hot codes."""
-        return trials + np.arange(0, self._n_inputs, self.n_stimuli)
+        return trials + np.arange(0, self.n_inputs, self.n_stimuli)
 
     def _on_target(self) -> bool:
         return bool(self.losses) and self.losses[-1] < self.settings.target_rmse

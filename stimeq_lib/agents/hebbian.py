@@ -25,10 +25,10 @@ class Hebbian(StackedAgent):
     def blank_memory(self) -> np.ndarray:
         return np.zeros((self.n_stimuli, self.n_stimuli))
 
-    def choose(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
+    def choose_together(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
         return _pick(memory[trial.forward], luck[:, 0])
 
-    def learn(
+    def learn_together(
         self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
     ) -> None:
         on = np.zeros(memory.shape[:2])  # (learners, units)

@@ -1,64 +1,48 @@
 """What the networks share: weights with Adam's moments, and a training loop that stacks and resumes.
 
-An agent decides what is drawn and when to stop. The arithmetic is left to an engine (see `engines/`),
-so every engine is given the same weights, batches and dropout noise.
+An agent decides what is drawn and when to stop. The arithmetic is left to an engine (`autograd.py`, or
+`fast/`), so every engine is given the same weights, batches and dropout noise.
 """
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from stimeq_lib.agents import shipped
 from stimeq_lib.agents.agent import Agent, Lesson, Report, Training, alike
 from stimeq_lib.agents.devices import free_gpu_bytes
+from stimeq_lib.agents.engine import Arrays, Engine, Parameters, UnstackableError
 
-Arrays = dict[str, np.ndarray]
+if TYPE_CHECKING:
+    from torch import nn
+
 MAX_STACK = 64
 
-
-@dataclass
-class Parameters:
-    """A network's float32 weights, named as in its plain model, and Adam's record of them."""
-
-    weights: Arrays
-    mean: Arrays  # running mean of each gradient
-    square: Arrays  # running mean of its square
-    updates: int = 0
-
-    @classmethod
-    def untrained(cls, weights: Arrays) -> Self:
-        weights = {name: values.astype(np.float32, copy=False) for name, values in weights.items()}
-        mean, square = (
-            {name: np.zeros(w.shape, np.float32) for name, w in weights.items()} for _ in range(2)
-        )
-        return cls(weights, mean, square)
-
-    def arrays(self) -> Arrays:
-        """Every array under a name of its own."""
-        parts = {"weights": self.weights, "mean": self.mean, "square": self.square}
-        return {f"{part}.{name}": values for part, named in parts.items() for name, values in named.items()}
+_listener: ContextVar[Report] = ContextVar("listener", default=lambda done: None)
 
 
-class Engine(Protocol):
-    """Does the arithmetic for a stack of networks. Arrays have one leading entry per network."""
-
-    def step(self, inputs: np.ndarray, extra: np.ndarray) -> np.ndarray:
-        """Learn from one batch, and return each network's loss before the update."""
-
-    def outputs(self, inputs: np.ndarray) -> np.ndarray:
-        """The networks' outputs for any number of trials, with no learning and no dropout."""
-
-    def store(self) -> None:
-        """Bring each network's `Parameters` up to date."""
+@contextmanager
+def reporting_to(report: Report) -> Iterator[None]:
+    """Hear from any network that trains in this block. One block of a protocol may take it hours."""
+    token = _listener.set(report)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 class Network(Agent):
-    """An agent that trains in rounds (epochs or steps), each of which yields one loss."""
+    """An agent that trains in rounds (epochs or steps), each of which yields one loss.
+
+    For an architecture of your own, subclass `FFN` or `GPT` and override `architecture`.
+    """
 
     uses_device = True
+    shipped_as: ClassVar[str]  # its name in `shipped.SOURCES`
 
     def __init__(
         self, settings: Any, n_stimuli: int, n_comparisons: int, seed: int, device: str = "cpu"
@@ -68,6 +52,7 @@ class Network(Agent):
         self.lessons_learned = 0
         self.losses: list[float] = []  # one per round of the lesson under way
         self._training_on: Engine | None = None
+        self._stacks = True
 
     @property
     def n_parameters(self) -> int:
@@ -79,12 +64,20 @@ class Network(Agent):
         """The most rounds that training can take."""
 
     @abstractmethod
-    def initial_weights(self) -> Arrays:
-        """The weights that this seed starts from."""
+    def architecture(self) -> "nn.Module":
+        """A new, untrained module."""
 
     @abstractmethod
-    def engine(self, stack: Sequence[Parameters]) -> Engine:
-        """The best engine on this agent's device for networks of its shape."""
+    def autograd_engine(self, stack: Sequence[Parameters]) -> Engine:
+        """PyTorch runs the module itself, on any device."""
+
+    @abstractmethod
+    def fast_engine(self, parameters: Parameters) -> Engine:
+        """The shipped module's arithmetic, written out for one network on a CPU."""
+
+    @abstractmethod
+    def fast_weights(self) -> Arrays:
+        """Starting weights as the shipped module draws them, but without loading PyTorch."""
 
     @classmethod
     @abstractmethod
@@ -103,12 +96,33 @@ class Network(Agent):
     def activations(self) -> int:
         """About how many numbers autograd holds for one batch."""
 
-    def has_fast_engine(self, stack: Sequence[Parameters], definition: str) -> bool:
-        """It is for one network on a CPU, while the plain model is the one that it was written for."""
-        return self.device == "cpu" and len(stack) == 1 and definition not in shipped.edited()
+    @property
+    def is_as_shipped(self) -> bool:
+        """Whether it is the network that `fast/` was written for: neither overridden nor edited."""
+        ours = type(self).architecture.__module__.startswith("stimeq_lib.")
+        return ours and not shipped.edits_to(self.shipped_as)
+
+    def initial_weights(self) -> Arrays:
+        """The weights that this seed starts from."""
+        if self.is_as_shipped:
+            return self.fast_weights()
+        from stimeq_lib.agents.autograd import starting_weights
+
+        return starting_weights(self.architecture, self.seed)
+
+    def engine(self, stack: Sequence[Parameters]) -> Engine:
+        if self.is_as_shipped and self.device == "cpu" and len(stack) == 1:
+            return self.fast_engine(stack[0])
+        return self.autograd_engine(stack)
+
+    def module(self) -> "nn.Module":
+        """A copy of the network as it now is, on the CPU and with dropout off, for probing."""
+        from stimeq_lib.agents.autograd import loaded
+
+        return loaded(self.architecture, self.seed, self.parameters.weights)
 
     def train(self, lesson: Lesson) -> Training:
-        return self.train_together([self], [lesson], lambda done: None)[0]
+        return self.train_together([self], [lesson], _listener.get())[0]
 
     @classmethod
     def train_together(
@@ -117,8 +131,11 @@ class Network(Agent):
         while unfinished := [i for i, agent in enumerate(agents) if not agent.finished()]:
             # A stack shares an optimiser, so it holds only agents with equal settings that have come as far.
             first = alike((agents[i].settings, len(agents[i].losses)) for i in unfinished)[0]
-            level = [unfinished[i] for i in first]
-            cls._train_until_one_finishes([agents[i] for i in level], [lessons[i] for i in level], report)
+            level = [unfinished[i] for i in first][: None if agents[0]._stacks else 1]
+            try:
+                cls._train_until_one_finishes([agents[i] for i in level], [lessons[i] for i in level], report)
+            except UnstackableError:
+                agents[0]._stacks = False
         trainings = [agent.training() for agent in agents]
         for agent in agents:
             agent.lessons_learned += 1  # a further lesson starts from the weights as they are

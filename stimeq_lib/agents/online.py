@@ -67,6 +67,10 @@ class Trial(NamedTuple):
     sample: np.ndarray  # (learners, 1)
     comparisons: np.ndarray  # (learners, comparisons)
 
+    @classmethod
+    def of_one(cls, sample: int, comparisons: np.ndarray) -> Self:
+        return cls(np.zeros((1, 1), int), np.array([[sample]]), np.array([comparisons]))
+
     @property
     def forward(self) -> tuple[np.ndarray, ...]:
         """Indexes the links from each sample to its comparisons."""
@@ -77,39 +81,50 @@ class Trial(NamedTuple):
         return self.learner, self.comparisons, self.sample
 
 
-class StackedAgent(Agent):
+class StackedAgent(OnlineAgent):
     """An online learner whose memory is one matrix over the stimuli, and whose rules take many at once.
 
     `luck` is each learner's own uniform random numbers for the trial, so a learner does the same
-    alone or in any stack.
+    alone or in any stack. A subclass that overrides `choose` or `learn` goes one learner at a time.
     """
 
-    curve_axes = OnlineAgent.curve_axes
     draws: ClassVar[int] = 1  # columns of `luck`
-
-    def __init__(
-        self, settings: Any, n_stimuli: int, n_comparisons: int, seed: int, device: str = "cpu"
-    ) -> None:
-        super().__init__(settings, n_stimuli, n_comparisons, seed, device)
-        self.memory = self.blank_memory()
-        self._luck = self.generator(PRACTICE)
 
     @abstractmethod
     def blank_memory(self) -> np.ndarray:
         """An untrained learner's matrix."""
 
     @abstractmethod
-    def choose(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
+    def choose_together(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
         """The position that each learner picks on a training trial."""
 
     @abstractmethod
-    def learn(
+    def learn_together(
         self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
     ) -> None:
         """Change the memories in place. `chosen` marks each choice, and `correct` is (learners, 1)."""
 
+    def start(self) -> None:
+        self.memory = self.blank_memory()
+        self.rng = self.generator(PRACTICE)
+        self._luck: np.ndarray | None = None  # of the trial under way
+
+    def choose(self, sample: int, comparisons: np.ndarray) -> int:
+        self._luck = self.rng.random((1, self.draws))
+        (position,) = self.choose_together(self.memory[None], Trial.of_one(sample, comparisons), self._luck)
+        return comparisons[position]
+
+    def learn(self, sample: int, comparisons: np.ndarray, chosen: int, correct: bool) -> None:
+        luck, self._luck = self.rng.random((1, self.draws)) if self._luck is None else self._luck, None
+        trial = Trial.of_one(sample, comparisons)
+        self.learn_together(
+            self.memory[None], trial, trial.comparisons == chosen, np.array([[correct]]), luck
+        )
+
     @classmethod
     def practise_together(cls, agents: Sequence[Self], blocks: Sequence[Lesson]) -> list[np.ndarray]:
+        if (cls.choose, cls.learn) != (StackedAgent.choose, StackedAgent.learn):
+            return list(map(OnlineAgent.practise, agents, blocks))
         choices: dict[int, np.ndarray] = {}
         for stack in alike(agent.settings for agent in agents):
             chosen = cls._practise_as_one([agents[i] for i in stack], [blocks[i] for i in stack])
@@ -125,12 +140,12 @@ class StackedAgent(Agent):
             part = slice(start, start + TRIALS_AT_ONCE)
             shown = np.stack([block.trials[part] for block in blocks], axis=1)  # (trials, learners, 1 + m)
             reinforced = np.stack([block.reinforced[part] for block in blocks], axis=1)
-            luck = np.stack([agent._luck.random((len(shown), cls.draws)) for agent in agents], axis=1)
+            luck = np.stack([agent.rng.random((len(shown), cls.draws)) for agent in agents], axis=1)
             for t, stimuli in enumerate(shown):
                 trial = Trial(learner, stimuli[:, :1], stimuli[:, 1:])
-                choices[start + t] = choice = rules.choose(memory, trial, luck[t])
+                choices[start + t] = choice = rules.choose_together(memory, trial, luck[t])
                 correct = (choice == reinforced[t])[:, None]
-                rules.learn(memory, trial, choice[:, None] == positions, correct, luck[t])
+                rules.learn_together(memory, trial, choice[:, None] == positions, correct, luck[t])
         for agent, learned in zip(agents, memory, strict=True):
             agent.memory[...] = learned
         return list(choices.T)
@@ -143,9 +158,6 @@ class StackedAgent(Agent):
 
     def practise(self, block: Lesson) -> np.ndarray:
         return self.practise_together([self], [block])[0]
-
-    def train(self, lesson: Lesson) -> Training:
-        return _account(self.practise(lesson), lesson)
 
     def stack_size(self) -> int:
         return max(1, STACK_NUMBERS // self.n_stimuli**2)

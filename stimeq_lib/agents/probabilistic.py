@@ -32,29 +32,22 @@ class Probabilistic(Agent):
         super().__init__(settings, n_stimuli, n_comparisons, seed, device)
         self.values = self.generator().normal(0.5, settings.noise, (n_stimuli, n_stimuli))
 
+    def reinforce(self, trials: np.ndarray, reinforced: np.ndarray) -> None:
+        """The whole rule: a reinforced pair becomes 1, and the sample's other pairs on that trial 0."""
+        samples, comparisons = trials[:, :1], trials[:, 1:]
+        self.values[samples, comparisons] = reinforced[:, None] == np.arange(self.n_comparisons)
+
+    def respond(self, trials: np.ndarray) -> np.ndarray:
+        samples, comparisons = trials[:, :1], trials[:, 1:]
+        return self.values[samples, comparisons].argmax(axis=1)
+
     def train(self, lesson: Lesson) -> Training:
         """One pass over the trials. Each block is answered, for the learning curve, before it is learned."""
-        pairs = self._pairs(lesson.trials)
-        rewards = (lesson.reinforced == np.arange(self.n_comparisons)[:, None]).astype(float)
         ends, errors, start = [], [], 0
         while start < len(lesson.trials):
             end = min(max(2 * start, FIRST_BLOCK), len(lesson.trials))
-            probe = slice(start, min(end, start + CURVE_SAMPLE))
-            wrong = self.values.take(pairs[:, probe]).argmax(axis=0) != lesson.reinforced[probe]
-            errors.append(np.count_nonzero(wrong) / len(wrong))
-            self.values.reshape(-1)[pairs[:, start:end].ravel()] = rewards[:, start:end].ravel()
+            trials, reinforced = lesson.trials[start:end], lesson.reinforced[start:end]
+            errors.append(np.mean(self.respond(trials[:CURVE_SAMPLE]) != reinforced[:CURVE_SAMPLE]))
+            self.reinforce(trials, reinforced)
             ends.append(start := end)
         return Training("saw every baseline trial once", np.array(ends), np.array(errors))
-
-    def respond(self, trials: np.ndarray) -> np.ndarray:
-        values = self.values.take(self._pairs(trials))  # (comparisons, n)
-        # The same as `values.argmax(axis=0)`, which is several times slower on so short an axis.
-        best, choices = values[0], np.zeros(len(trials), np.int8)
-        for position in range(1, self.n_comparisons):
-            choices = np.maximum(choices, (values[position] > best) * np.int8(position))
-            best = np.maximum(best, values[position])
-        return choices
-
-    def _pairs(self, trials: np.ndarray) -> np.ndarray:
-        """Where each sample-comparison pair lies in the flattened table."""
-        return np.add(trials[:, 0] * self.n_stimuli, trials.T[1:], order="C")  # (comparisons, n)

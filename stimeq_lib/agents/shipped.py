@@ -13,9 +13,9 @@ HERE = Path(__file__).parent
 RECORD = HERE / "shipped.json"
 SOURCES = {
     "probabilistic": ["probabilistic.py"],
-    "ffn": ["ffn.py", "engines/ffn_plain.py"],
-    "gpt": ["transformer.py", "engines/transformer_plain.py"],
-    "bert": ["transformer.py", "engines/transformer_plain.py"],
+    "ffn": ["ffn.py", "ffn_module.py"],
+    "gpt": ["transformer.py", "transformer_module.py"],
+    "bert": ["transformer.py", "transformer_module.py"],
     "eps": ["eps.py"],
     "e-eps": ["enhanced_eps.py", "eps.py"],
     "hebbian": ["hebbian.py"],

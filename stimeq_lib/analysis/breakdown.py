@@ -6,7 +6,7 @@ import networkx as nx
 import pandas as pd
 
 from stimeq_lib.analysis.audit import audit_pairs
-from stimeq_lib.analysis.scores import COUNTS, PAIR, RUN, score_tests
+from stimeq_lib.analysis.scores import PAIR, RUN, score_tests, scores_by
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import DERIVED, Design
 from stimeq_lib.spelling import choose
@@ -64,5 +64,4 @@ def break_down(
     pairs = pairs.merge(scores[[*RUN, "test", "mastered"]])
     pairs = pairs.merge(described.query(where) if where else described)
     levels = [choose("column", described, name) for name in ([by] if isinstance(by, str) else by)]
-    totals = pairs.groupby([*RUN, "mastered", *levels], observed=True)[COUNTS].sum()
-    return (totals["n_correct"] / totals["n_trials"]).rename("accuracy").reset_index()
+    return scores_by(pairs, ["mastered", *levels], sort=True)[[*RUN, "mastered", *levels, "accuracy"]]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import pandas as pd
 
 from stimeq_lib.analysis.scores import NEAR_MASTERY, mean_scores, reaches
+from stimeq_lib.analysis.verdicts import Finding, IncompleteError, NotTestedError, judge
 from stimeq_lib.mts.design import DERIVED, NEGATIVES, RELATIONS, STRUCTURES
 
 NETWORKS = ("ffn", "gpt", "bert")
@@ -60,19 +62,18 @@ def judge_claims(scores: pd.DataFrame) -> pd.DataFrame:
     """
     means = mean_scores(scores)
     means[ALL_THREE] = means[DERIVED].min(axis=1, skipna=False)
-    rows = [(MASTERS_BASELINE, *_judge_baseline(means))]
-    rows += [(claim, *_judge(expectations, means)) for claim, expectations in CLAIMS.items()]
-    numbers = pd.RangeIndex(1, len(rows) + 1)
-    return pd.DataFrame(rows, index=numbers, columns=["claim", "verdict", "evidence"])
+    checks = {claim: partial(_check, expectations, means) for claim, expectations in CLAIMS.items()}
+    verdicts = judge({MASTERS_BASELINE: partial(_check_baseline, means)} | checks)
+    return verdicts.set_axis(verdicts.index + 1)
 
 
-def _verdict(contrary: bool, present: int, needed: int) -> str:
-    if contrary:
-        return "not replicated"
-    return "replicated" if present == needed else "incomplete" if present else "not tested"
+def _finding(contrary: bool, present: int, needed: int, evidence: str) -> Finding:
+    if not contrary and present < needed:
+        raise (IncompleteError if present else NotTestedError)(evidence)
+    return not contrary, evidence
 
 
-def _judge_baseline(means: pd.DataFrame) -> tuple[str, str]:
+def _check_baseline(means: pd.DataFrame) -> Finding:
     needed = list(product(STRUCTURES, RELATIONS, NEGATIVES, AGENTS))
     means = means[means.index.isin(needed)]
     missed = means[means["mastered"] < means["runs"]]
@@ -81,17 +82,17 @@ def _judge_baseline(means: pd.DataFrame) -> tuple[str, str]:
     )
     if len(missed):
         evidence += "; missed in " + _some([" ".join(cell) for cell in missed.index])
-    return _verdict(len(missed) > 0, len(means), len(needed)), evidence
+    return _finding(len(missed) > 0, len(means), len(needed), evidence)
 
 
-def _judge(expectations: list[Expect], means: pd.DataFrame) -> tuple[str, str]:
+def _check(expectations: list[Expect], means: pd.DataFrame) -> Finding:
     expected = {key: expect.reach for expect in expectations for key in expect.scores()}
     known = {(*cell, test): value for cell, row in means.iterrows() for test, value in row.items()}
     found = pd.Series({" ".join(key): known.get(key) for key in expected}, dtype=float)
     agrees = (reaches(found, NEAR_MASTERY) == list(expected.values()))[found.notna()]
     found = found.dropna()
     if found.empty:
-        return "not tested", "no scores"
+        raise NotTestedError("no scores")
 
     evidence = f"{agrees.sum()} of {len(expected)} scores agree"
     if len(found) < len(expected):
@@ -101,7 +102,7 @@ def _judge(expectations: list[Expect], means: pd.DataFrame) -> tuple[str, str]:
         evidence += f"; closest: {closest} {found[closest]:.2f}"
     else:
         evidence += "; contrary: " + _some([f"{name} {value:.2f}" for name, value in found[~agrees].items()])
-    return _verdict(not agrees.all(), len(found), len(expected)), evidence
+    return _finding(not agrees.all(), len(found), len(expected), evidence)
 
 
 def _some(items: list[str], most: int = 4) -> str:

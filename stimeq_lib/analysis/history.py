@@ -6,6 +6,8 @@ stages, so here each trial is judged on the training that went before it.
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,82 +22,114 @@ from stimeq_lib.mts.trials import comparison_columns, stimulus_numbers, trained_
 SELECT, REJECT = 1, -1
 
 
+class Taught(NamedTuple):
+    """An entry for each comparison shown in training, in the order shown."""
+
+    sample: np.ndarray
+    comparison: np.ndarray
+    kind: np.ndarray  # `SELECT` if it was the correct one, or else `REJECT`
+    trial: np.ndarray  # from 0, or -1 for training that came before the log
+
+    @classmethod
+    def by(cls, shown: np.ndarray, answers: np.ndarray, trials: np.ndarray) -> "Taught":
+        rows, positions = np.nonzero(shown[:, 1:] >= 0)
+        kind = np.where(positions == answers[rows], SELECT, REJECT)
+        return cls(shown[rows, 0], shown[rows, 1 + positions], kind, trials[rows])
+
+    def part(self, which: np.ndarray | slice) -> "Taught":
+        return Taught(*(column[which] for column in self))
+
+
 class History:
-    """`shown` and `answers` are as from `stimulus_numbers`, and `training` marks the trials with feedback."""
+    """`shown` and `answers` are as from `stimulus_numbers`, and `training` marks the trials with feedback.
+
+    Unless it says otherwise, a method answers for each comparison of each trial: (trials, comparisons).
+    """
 
     def __init__(self, design: Design, shown: np.ndarray, answers: np.ndarray, training: np.ndarray) -> None:
-        self.shown, self.answers, self._design, self._training = shown, answers, design, training
-        self._now = np.arange(len(shown))[:, None]
-        when, lessons, reinforced = np.flatnonzero(training), shown[training], answers[training]
-        if not training.any():  # it was not logged, so all of baseline is taken as met
-            lessons, reinforced = _whole_baseline(design)
-            when = np.full(len(lessons), -1)
-        rows, positions = np.nonzero(lessons[:, 1:] >= 0)
-        self._when, self._kind = when[rows], np.where(positions == reinforced[rows], SELECT, REJECT)
-        self._sample, self._comparison = lessons[rows, 0], lessons[rows, 1 + positions]
-        self._n_stimuli = 1 + int(max(shown.max(), lessons.max()))
+        self.design, self.shown, self.answers, self.training = design, shown, answers, training
+        if training.any():
+            self.taught = Taught.by(shown[training], answers[training], np.flatnonzero(training))
+        else:  # it was not logged, so all of baseline is taken as met
+            baseline, reinforced = _whole_baseline(design)
+            self.taught = Taught.by(baseline, reinforced, np.full(len(baseline), -1))
+        self.n_stimuli = 1 + int(max(shown.max(), self.taught.sample.max(), self.taught.comparison.max()))
+        self.now = np.arange(len(shown))[:, None]
 
     def pairs_met(self, kind: int) -> np.ndarray:
         """Rows of sample, comparison and the trial on which that pair was first taught, in that order."""
-        lessons = np.column_stack([self._sample, self._comparison, self._when])[self._kind == kind]
-        return lessons[np.sort(np.unique(lessons[:, :2] @ [self._n_stimuli, 1], return_index=True)[1])]
+        taught = self.taught.part(self.taught.kind == kind)
+        _, firsts = np.unique(
+            taught.sample.astype(int) * self.n_stimuli + taught.comparison, return_index=True
+        )
+        first = taught.part(np.sort(firsts))
+        return np.column_stack([first.sample, first.comparison, first.trial])
 
     def relation(self) -> np.ndarray:
         """Of each comparison to its trial's sample: `SELECT`, `REJECT`, or 0 if none had been taught."""
-        taught = []
-        for kind in (SELECT, REJECT):
-            sample, comparison, when = self.pairs_met(kind).T
-            since = self._never()
-            since[sample, comparison] = when
-            taught.append(self._by_then(since))
-        return np.select(taught, [SELECT, REJECT], 0)
+        return np.select([self._paired(SELECT), self._paired(REJECT)], [SELECT, REJECT], 0)
 
     def linked(self, kind: int) -> np.ndarray:
         """Whether each comparison was the sample, or was joined to it by a chain of this kind of pair."""
-        since, group = self._never(), np.arange(self._n_stimuli)
+        since, group = self._never(), np.arange(self.n_stimuli)
         np.fill_diagonal(since, -1)
-        for sample, comparison, when in self.pairs_met(kind):
-            if group[sample] != group[comparison]:
+        for sample, comparison, trial in self.pairs_met(kind):
+            if group[sample] != group[comparison]:  # this pair merges two groups
                 one, other = group == group[sample], group == group[comparison]
-                since[np.ix_(one, other)] = since[np.ix_(other, one)] = when
+                since[np.ix_(one, other)] = since[np.ix_(other, one)] = trial
                 group[other] = group[sample]
         return self._by_then(since)
 
     def shortcuts(self, stages: np.ndarray | None = None) -> dict[str, np.ndarray]:
         """Each shortcut's chance on each trial, as in the audit. `stages` numbers each trial's, from 1."""
         stages = np.ones(len(self.shown), int) if stages is None else stages
-        showings, reinforced = self._times_before(self._kind != 0), self._times_before(self._kind == SELECT)
-        reliability = np.where(showings > 0, reinforced / np.maximum(showings, 1), self._design.chance)
-        return feedback_chances(self.shown, self.answers, self.relation(), reliability) | self._cues(stages)
+        with_feedback = feedback_chances(self.shown, self.answers, self.relation(), self._reliability())
+        return with_feedback | self._cues(stages)
+
+    def _paired(self, kind: int) -> np.ndarray:
+        sample, comparison, trial = self.pairs_met(kind).T
+        since = self._never()
+        since[sample, comparison] = trial
+        return self._by_then(since)
+
+    def _reliability(self) -> np.ndarray:
+        """The share of its showings so far on which each comparison's member had been correct.
+
+        Counted for single stimuli, the luck of the draw would make one of every three look preferable.
+        """
+        showings = self._times_before(self.taught)
+        reinforced = self._times_before(self.taught.part(self.taught.kind == SELECT))
+        return np.where(showings > 0, reinforced / np.maximum(showings, 1), self.design.chance)
+
+    def _times_before(self, taught: Taught) -> np.ndarray:
+        members, taught_members = (
+            ids // self.design.classes for ids in (self.shown[:, 1:], taught.comparison)
+        )
+        times = np.zeros(members.shape, int)
+        for member in np.unique(taught_members):
+            so_far = np.searchsorted(taught.trial[taught_members == member], self.now)
+            times = np.where(members == member, so_far, times)
+        return times
 
     def _cues(self, stages: np.ndarray) -> dict[str, np.ndarray]:
-        """Worked out once for each run of test trials. Training trials get none."""
+        """The shortcuts that ignore feedback, worked out once for each run of tests. Training gets none."""
         chances = {way: np.full(len(self.shown), np.nan) for way in WITHOUT_FEEDBACK}
-        tests, counted = np.flatnonzero(~self._training), 0
-        showings = Showings(self._n_stimuli, stages.max(), self._design.comparisons)
-        shown_by_then = np.searchsorted(self._when, tests)
-        for upto in np.unique(shown_by_then):
-            new, rows, counted = slice(counted, upto), tests[shown_by_then == upto], upto
-            showings.add(self._sample[new], self._comparison[new], stages[self._when[new]])
+        showings = Showings(self.n_stimuli, stages.max(), self.design.comparisons)
+        tests = np.flatnonzero(~self.training)
+        taught_before = np.searchsorted(self.taught.trial, tests)
+        for start, end in pairwise([0, *np.unique(taught_before)]):
+            new, rows = self.taught.part(slice(start, end)), tests[taught_before == end]
+            showings.add(new.sample, new.comparison, stages[new.trial])
             for way, chance in cue_chances(self.shown[rows], self.answers[rows], showings).items():
                 chances[way][rows] = chance
         return chances
 
-    def _times_before(self, counted: np.ndarray) -> np.ndarray:
-        """How often each comparison's member had been among the `counted` showings.
-
-        Counted for single stimuli, the luck of the draw would make one of every three look preferable.
-        """
-        span, classes = np.int64(len(self.shown) + 1), self._design.classes
-        events = np.sort(self._comparison[counted] // classes * span + self._when[counted] + 1)
-        start = self.shown[:, 1:] // classes * span
-        return np.searchsorted(events, start + self._now + 1) - np.searchsorted(events, start)
-
     def _never(self) -> np.ndarray:
-        return np.full((self._n_stimuli, self._n_stimuli), len(self.shown), np.int32)
+        """A table of the trial since when each two stimuli have been related, with none related yet."""
+        return np.full((self.n_stimuli, self.n_stimuli), len(self.shown), np.int32)
 
     def _by_then(self, since: np.ndarray) -> np.ndarray:
-        return since[self.shown[:, :1], self.shown[:, 1:]] < self._now
+        return since[self.shown[:, :1], self.shown[:, 1:]] < self.now
 
 
 def histories(trials: pd.DataFrame, design: Design) -> Iterator[tuple[str, np.ndarray, History]]:

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from stimeq_lib.analysis.history import relations_in, relations_met, with_shortcuts
+from stimeq_lib.analysis.mastery import as_logged
 from stimeq_lib.analysis.protocol_results import stage_table, with_derivation
-from stimeq_lib.analysis.scores import MASTERY, PAIR, count_responses, reaches
+from stimeq_lib.analysis.scores import PAIR, reaches, scores_by
 from stimeq_lib.analysis.strategies import weigh_strategies
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.spelling import choose
@@ -63,40 +64,34 @@ class Participants:
         unnamed stage, whose earlier blocks may have taught only some of the pairs.
         """
         training, by = self.responses[self.responses["phase"] == "training"], ["participant", "stage"]
-        blocks = count_responses(training, [*by, "block"]).astype({"stage": object})
-        blocks["accuracy"] = blocks["n_correct"] / blocks["n_trials"]
-        groups, planned = blocks.groupby(by, observed=True, sort=False), self.protocol.stages
-        criterion = blocks["stage"].map({stage.name: stage.mastery for stage in planned}).astype(float)
-        length = blocks["stage"].map({stage.name: stage.n_trials for stage in planned}).astype(float)
-        ends = self.responses.drop_duplicates("participant", keep="last").query("phase == 'training'")
-        cut_short = _among(blocks, ends) & (blocks["n_trials"] < groups["n_trials"].shift().fillna(length))
-        judged = ~cut_short & ((blocks["stage"] != UNNAMED) | (groups.cumcount(ascending=False) == 0))
-        met = judged & reaches(blocks["accuracy"], criterion.fillna(self.protocol.mastery))
-        blocks["met_at"] = groups["n_trials"].cumsum().where(met)
-        return stage_table(blocks, by)
+        blocks = scores_by(training, ["stage", "block"]).astype({"stage": object})
+        of_stage = blocks.groupby(by, observed=True, sort=False)
+
+        is_last = of_stage.cumcount(ascending=False) == 0
+        judged = ~self._cut_short(blocks) & ((blocks["stage"] != UNNAMED) | is_last)
+        criterion = self._planned(blocks, "mastery").fillna(self.protocol.mastery)
+        met = judged & reaches(blocks["accuracy"], criterion)
+        return stage_table(blocks.assign(met_at=of_stage["n_trials"].cumsum().where(met)), by)
 
     @cached_property
     def mastered(self) -> pd.Series:
-        """Whether each was taught every select pair, and met the criterion of the last stage given.
-
-        Someone who began the protocol's own stages must also have met that of its last.
-        With no training logged, a baseline test decides; with neither, it is taken that they did.
-        """
-        stages, planned = self.stages, [stage.name for stage in self.protocol.stages]
-        final = stages["stage"].isin(planned[-1:]) & stages["mastered"]
-        groups = stages.assign(began=stages["stage"].isin(planned[:-1]), final=final).groupby(
-            "participant", observed=True
-        )
-        last = groups["mastered"].last() & (
-            groups["final"].any() | ~groups["began"].any() | ~groups["stage"].last().isin(planned)
-        )
+        """Whether each mastered training, by the rule `mastery.as_logged`."""
         taught = self.relations.query("relation == 'select'")["participant"].value_counts()
-        last &= taught.reindex(last.index) == relations_in(self.protocol.design)["select"]
+        n_pairs = relations_in(self.protocol.design)["select"]
         tested = self.responses.query("phase == 'test' and test == 'baseline'")
-        baseline = reaches(tested.groupby("participant", observed=True)["is_correct"].mean(), MASTERY)
-        return pd.Series(
-            dict.fromkeys(self.names, True) | baseline.to_dict() | last.to_dict(), name="mastered"
-        )
+        baseline = tested.groupby("participant", observed=True)["is_correct"].mean()
+        rows = self.stages.groupby("participant", observed=True).indices
+
+        def judge(name: str) -> bool:
+            stages = self.stages.iloc[rows.get(name, [])]
+            return as_logged(stages, self.protocol, taught.get(name) == n_pairs, baseline.get(name))
+
+        return pd.Series({name: judge(name) for name in self.names}, name="mastered")
+
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """Counts per participant and member pair, as a batch has them per run."""
+        return self.scores(PAIR).drop(columns=["accuracy", "invalid_rate"])
 
     @cached_property
     def relations(self) -> pd.DataFrame:
@@ -116,23 +111,35 @@ class Participants:
         """
         known = ["derived", "nodes", "stage", "block", "shortcut_free", *PAIR]
         levels = [choose("column", known, name) for name in ([by] if isinstance(by, str) else by)]
-        scores = count_responses(self._scored, ["participant", *levels]).sort_values(["participant", *levels])
-        return scores.assign(
-            accuracy=scores["n_correct"] / scores["n_trials"],
-            invalid_rate=scores["n_invalid"] / scores["n_trials"],
-            mastered=self.mastered[scores["participant"].astype(str)].to_numpy(),
-        ).reset_index(drop=True)
+        scores = scores_by(self._scored, levels, sort=True)
+        return scores.assign(mastered=self.mastered[scores["participant"].astype(str)].to_numpy())
 
     @cached_property
     def _scored(self) -> pd.DataFrame:
         trials = self.trials
         tests, training = trials["phase"] == "test", trials["phase"] == "training"
-        tested = trials["participant"].isin(trials.loc[tests & (trials["test"] == "baseline"), "participant"])
-        last = trials[training & ~tested].drop_duplicates("participant", keep="last")
-        return trials[tests | (training & _among(trials, last))]
+        tested_on_baseline = trials.loc[tests & (trials["test"] == "baseline"), "participant"]
+        others = trials[training & ~trials["participant"].isin(tested_on_baseline)]
+        last_trials = others.drop_duplicates("participant", keep="last")
+        return trials[tests | (training & _in_block_of(trials, last_trials))]
+
+    def _cut_short(self, blocks: pd.DataFrame) -> pd.Series:
+        """Whether each training block ends its log, and is shorter than the one before it or than planned."""
+        last_trials = self.responses.drop_duplicates("participant", keep="last").query("phase == 'training'")
+        before = blocks.groupby(["participant", "stage"], observed=True, sort=False)["n_trials"].shift()
+        expected = before.fillna(self._planned(blocks, "n_trials"))
+        return _in_block_of(blocks, last_trials) & (blocks["n_trials"] < expected)
+
+    def _planned(self, blocks: pd.DataFrame, what: str) -> pd.Series:
+        """What the protocol says of each block's stage, or NaN if it has no such stage."""
+        return (
+            blocks["stage"]
+            .map({stage.name: getattr(stage, what) for stage in self.protocol.stages})
+            .astype(float)
+        )
 
 
-def _among(rows: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
-    """Whether each row is of the same block as one of the others."""
-    these, those = (pd.MultiIndex.from_frame(t[["participant", "stage", "block"]]) for t in (rows, others))
-    return these.isin(those)
+def _in_block_of(rows: pd.DataFrame, trials: pd.DataFrame) -> np.ndarray:
+    """Whether each row is of the same block as one of these trials."""
+    block = ["participant", "stage", "block"]
+    return pd.MultiIndex.from_frame(rows[block]).isin(pd.MultiIndex.from_frame(trials[block]))

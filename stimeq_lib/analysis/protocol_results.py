@@ -8,12 +8,13 @@ import pandas as pd
 
 from stimeq_lib.agents import AgentSettings, agent_class
 from stimeq_lib.analysis.breakdown import DERIVED_RELATIONS, derivations
-from stimeq_lib.analysis.scores import COUNTS, PAIR, count_responses, reaches, voided
+from stimeq_lib.analysis.mastery import in_last_stage
+from stimeq_lib.analysis.scores import MEASURES, PAIR, count_responses, reaches, scores_by, voided
 from stimeq_lib.mts.protocol import Protocol
+from stimeq_lib.mts.schedules import PHASES
 from stimeq_lib.spelling import choose
 
-PHASES = ("untrained", "training", "test")
-LEARNER = ["agent", "seed"]
+AGENT_AND_SEED = ["agent", "seed"]
 RELATIONS = pd.CategoricalDtype(["baseline", *DERIVED_RELATIONS], ordered=True)
 
 
@@ -44,15 +45,9 @@ class ProtocolResults:
         pairs = self._described[self._described["phase"] == choose("phase", PHASES[::2], phase)]
         known = ["derived", "nodes", "stage", *PAIR]
         levels = [choose("column", known, name) for name in ([by] if isinstance(by, str) else by)]
-        groups = pairs.groupby([*LEARNER, *levels], observed=True)
-        totals, marks = groups[COUNTS].sum(), groups["by_construction"]
-        scores = totals[["n_trials"]].assign(
-            accuracy=totals["n_correct"] / totals["n_trials"],
-            invalid_rate=totals["n_invalid"] / totals["n_trials"],
-            mastered=groups["mastered"].first(),
-            by_construction=marks.first().where(marks.nunique() == 1, ""),
-        )
-        return scores.reset_index()
+        scores = scores_by(pairs, [*levels, "mastered"], sort=True)[[*AGENT_AND_SEED, *levels, *MEASURES]]
+        marks = pairs.groupby([*AGENT_AND_SEED, *levels], observed=True)["by_construction"]
+        return scores.assign(by_construction=marks.first().where(marks.nunique() == 1, "").array)
 
     @cached_property
     def _described(self) -> pd.DataFrame:
@@ -62,7 +57,7 @@ class ProtocolResults:
 
 
 def diverged_learners(pairs: pd.DataFrame) -> pd.DataFrame:
-    return pairs.loc[pairs["n_trials"] == 0, LEARNER].drop_duplicates()
+    return pairs.loc[pairs["n_trials"] == 0, AGENT_AND_SEED].drop_duplicates()
 
 
 def with_derivation(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
@@ -75,36 +70,34 @@ def with_derivation(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
 
 
 def score_protocol(
-    protocol: Protocol,
-    agents: Mapping[str, AgentSettings],
-    responses: pd.DataFrame,
-    diverged: Sequence[tuple[str, int]] = (),
-) -> ProtocolResults:
+    protocol: Protocol, agent: str, responses: pd.DataFrame, diverged: Sequence[int]
+) -> dict[str, pd.DataFrame]:
+    """One agent's tables. Of the seeds that `diverged`, only the untrained twin's responses stand."""
+
     def void(table: pd.DataFrame) -> pd.Series:
-        return (table["phase"] != "untrained") & pd.MultiIndex.from_frame(table[LEARNER]).isin(diverged)
+        return (table["phase"] != "untrained") & table["seed"].isin(diverged)
 
-    pairs = count_responses(responses[responses["phase"] != "training"], [*LEARNER, "phase", "stage", *PAIR])
-    if diverged:
-        pairs, responses = voided(pairs, void(pairs)), responses[~void(responses)].reset_index(drop=True)
-    stages = _score_stages(protocol, responses[responses["phase"] == "training"])
-    pairs = pairs.astype(dict.fromkeys(["agent", "phase", "stage", *PAIR], str))
-
-    finished = stages[stages["mastered"] & (stages["stage"] == protocol.stages[-1].name)]
-    pairs["mastered"] = pairs.set_index(LEARNER).index.isin(finished.set_index(LEARNER).index)
-    marks = [(agent, *mark) for agent in agents for mark in agent_class(agent).by_construction.items()]
-    pairs = pairs.merge(
-        pd.DataFrame(marks, columns=["agent", "test", "by_construction"], dtype=str), how="left"
+    pairs = count_responses(
+        responses[responses["phase"] != "training"], [*AGENT_AND_SEED, "phase", "stage", *PAIR]
     )
-    return ProtocolResults(protocol, agents, stages, pairs.fillna({"by_construction": ""}), responses)
+    pairs = voided(pairs, void(pairs)).astype(dict.fromkeys(["agent", "phase", "stage", *PAIR], str))
+    responses = responses[~void(responses)]
+    stages = _score_stages(protocol, responses[responses["phase"] == "training"])
+    marks = agent_class(agent).by_construction
+    pairs["mastered"] = pairs["seed"].isin(stages.loc[in_last_stage(stages, protocol), "seed"])
+    pairs["by_construction"] = pairs["test"].map(lambda test: marks.get(test, ""))
+    return {"responses": responses, "pairs": pairs, "stages": stages}
 
 
 def _score_stages(protocol: Protocol, training: pd.DataFrame) -> pd.DataFrame:
     """Trials to criterion include the block that meets it, and are missing where none does."""
-    blocks = count_responses(training, [*LEARNER, "stage", "block"]).astype({"agent": str, "stage": str})
+    blocks = count_responses(training, [*AGENT_AND_SEED, "stage", "block"]).astype(
+        {"agent": str, "stage": str}
+    )
     blocks["accuracy"] = blocks["n_correct"] / blocks["n_trials"]
     criteria = blocks["stage"].map({stage.name: stage.mastery for stage in protocol.stages}).astype(float)
     blocks["met_at"] = (blocks["block"] * blocks["n_trials"]).where(reaches(blocks["accuracy"], criteria))
-    return stage_table(blocks, [*LEARNER, "stage"])
+    return stage_table(blocks, [*AGENT_AND_SEED, "stage"])
 
 
 def stage_table(blocks: pd.DataFrame, by: list[str]) -> pd.DataFrame:

@@ -1,25 +1,33 @@
-"""Scores per member pair and per test, and their means over seeds."""
+"""Scores from one table of responses, whether it is a batch's, a protocol's or people's.
 
+The table has a row per trial. Where the trials stay on disk, counts per pair of members stand in for it.
+A learner is known by whichever of the columns in `LEARNER` the table has.
+"""
+
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from stimeq_lib.analysis.mastery import on_baseline_test
 from stimeq_lib.mts.design import CONDITION, TESTS
-from stimeq_lib.mts.protocol import MASTERY
+from stimeq_lib.mts.protocol import MASTERY, reaches
 
 NEAR_MASTERY = 0.70
 
 CELL = [*CONDITION, "agent"]
 RUN = [*CELL, "seed"]
+LEARNER = [*RUN, "participant"]
 PAIR = ["test", "sample_member", "comparison_member"]
 COUNTS = ["n_trials", "n_correct", "n_invalid"]
-SCORE_COLUMNS = [*RUN, "test", "n_trials", "accuracy", "invalid_rate", "mastered"]
+MEASURES = ["n_trials", "accuracy", "invalid_rate", "mastered"]
+SCORE_COLUMNS = [*RUN, "test", *MEASURES]
 
 
-def reaches(accuracy: Any, criterion: Any) -> Any:
-    """Whether scores are at or above a criterion. Rounding error in a mean does not decide it."""
-    return accuracy >= criterion - 1e-9
+def unit_of(table: pd.DataFrame) -> str:
+    """The column that tells apart the learners of a group. It is the unit of inference."""
+    return "seed" if "seed" in table else "participant"
 
 
 def level(accuracy: pd.Series) -> pd.Series:
@@ -30,17 +38,25 @@ def level(accuracy: pd.Series) -> pd.Series:
     )
 
 
+def count_responses(table: pd.DataFrame, by: Sequence[str], sort: bool = False) -> pd.DataFrame:
+    """The trials, correct responses and invalid responses for each level of `by`, from trials or counts."""
+    if "is_correct" in table:
+        invalid = table["response"].isna()
+        table = table[list(by)].assign(n_trials=1, n_correct=table["is_correct"], n_invalid=invalid)
+    return table.groupby(list(by), observed=True, sort=sort)[COUNTS].sum().reset_index()
+
+
+def scores_by(table: pd.DataFrame, by: Sequence[str], sort: bool = False) -> pd.DataFrame:
+    """Each learner's counts, `accuracy` and `invalid_rate` for each level of `by`."""
+    counts = count_responses(table, [*_present(LEARNER, table), *by], sort)
+    trials = counts["n_trials"]
+    return counts.assign(accuracy=counts["n_correct"] / trials, invalid_rate=counts["n_invalid"] / trials)
+
+
 def score_pairs(responses: pd.DataFrame) -> pd.DataFrame:
-    """Counts of trials, correct responses and invalid responses for each run and member pair."""
-    pairs = count_responses(responses, [*_present(RUN, responses), *PAIR])
+    """Counts of trials, correct responses and invalid responses for each learner, phase and member pair."""
+    pairs = count_responses(responses, [*_present([*LEARNER, "phase"], responses), *PAIR])
     return pairs.astype(dict.fromkeys(PAIR, str))
-
-
-def count_responses(responses: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    by = [responses[column] for column in columns]
-    outcomes = pd.DataFrame({"correct": responses["is_correct"], "invalid": responses["response"].isna()})
-    groups = outcomes.groupby(by, observed=True, sort=False)
-    return groups.sum().set_axis(COUNTS[1:], axis=1).assign(n_trials=groups.size())[COUNTS].reset_index()
 
 
 def voided(pairs: pd.DataFrame, diverged: Any) -> pd.DataFrame:
@@ -49,17 +65,19 @@ def voided(pairs: pd.DataFrame, diverged: Any) -> pd.DataFrame:
 
 
 def score_tests(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Accuracy and the share of invalid responses for each run and test.
+    """Accuracy and the share of invalid responses for each learner and test. Of several phases, the test's.
 
-    `mastered` says whether the run mastered *baseline*, and so is the same on all of its rows.
+    `mastered` is the same on all of a learner's rows. Unless `pairs` says, it is whether they scored 0.90
+    on *baseline*.
     """
-    run = _present(RUN, pairs)
-    tests = pairs.groupby([*run, "test"], observed=True, sort=False)[COUNTS].sum().reset_index()
-    tests["accuracy"] = tests["n_correct"] / tests["n_trials"]
-    tests["invalid_rate"] = tests["n_invalid"] / tests["n_trials"]
-    passed = (tests["test"] == "baseline") & reaches(tests["accuracy"], MASTERY)
-    tests["mastered"] = passed.groupby([tests[c] for c in run]).transform("any") if run else passed.any()
-    return tests[_present(SCORE_COLUMNS, tests)]
+    learner = _present(LEARNER, pairs)
+    tests = scores_by(_after_training(pairs), ["test", *_present(["mastered"], pairs)])
+    if "mastered" not in tests:
+        passed = on_baseline_test(tests)
+        tests["mastered"] = (
+            passed.groupby([tests[c] for c in learner]).transform("any") if learner else passed.any()
+        )
+    return tests[[*learner, "test", *MEASURES]]
 
 
 def counted(scores: pd.DataFrame) -> pd.DataFrame:
@@ -72,10 +90,13 @@ def mean_scores(scores: pd.DataFrame, measure: str = "accuracy") -> pd.DataFrame
 
     Baseline is averaged over all runs. A run that missed baseline mastery is left out of the test means.
     """
-    baseline = scores[scores["test"] == "baseline"].groupby(CELL, observed=True, sort=False)
-    counts = baseline["mastered"].agg(runs="size", mastered="sum")
-    means = counted(scores).groupby([*CELL, "test"], observed=True)[measure].mean().unstack("test")
-    return counts.join(means.reindex(index=counts.index, columns=list(TESTS)))
+    if not (group := _present(CELL, scores)):
+        scores, group = scores.assign(group="all"), ["group"]
+    learners = scores.drop_duplicates(_present(LEARNER, scores)).groupby(group, observed=True, sort=False)
+    counts = learners["mastered"].agg(runs="size", mastered="sum")
+    test, tests = ("test", list(TESTS)) if "test" in scores else ("derived", list(scores["derived"].unique()))
+    means = counted(scores).groupby([*group, test], observed=True)[measure].mean().unstack(test)
+    return counts.join(means.reindex(index=counts.index, columns=tests))
 
 
 def pair_accuracy(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -83,11 +104,14 @@ def pair_accuracy(pairs: pd.DataFrame) -> pd.DataFrame:
 
     As in `mean_scores`, a run that missed baseline mastery counts on baseline pairs only.
     """
-    tests = score_tests(pairs)
-    pairs = pairs.merge(tests[[*_present(RUN, pairs), "test", "mastered"]])
+    pairs = _after_training(pairs).merge(score_tests(pairs)[[*_present(LEARNER, pairs), "test", "mastered"]])
     members = sorted({*pairs["sample_member"], *pairs["comparison_member"]})
-    totals = counted(pairs).groupby(PAIR[1:])[COUNTS].sum()
+    totals = counted(pairs).groupby(PAIR[1:], observed=True)[COUNTS].sum()
     return (totals["n_correct"] / totals["n_trials"]).unstack().reindex(index=members, columns=members)
+
+
+def _after_training(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["phase"] == "test"] if "phase" in table and table["phase"].nunique() > 1 else table
 
 
 def _present(columns: list[str], table: pd.DataFrame) -> list[str]:

@@ -9,7 +9,7 @@ from scipy.special import stdtr, stdtrit
 
 from stimeq_lib.analysis.audit import exclusion_scores
 from stimeq_lib.analysis.published import comparable_scores
-from stimeq_lib.analysis.scores import CELL, COUNTS, MASTERY, NEAR_MASTERY, counted, reaches
+from stimeq_lib.analysis.scores import CELL, COUNTS, MASTERY, NEAR_MASTERY, counted, reaches, unit_of
 from stimeq_lib.mts.design import Design
 
 ALPHA = 0.05
@@ -29,9 +29,8 @@ def seed_spread(scores: pd.DataFrame, by: Sequence[str] = SCORE, measure: str = 
     """
     if by is SCORE and not set(SCORE) <= set(scores):
         by = [column for column in scores if column not in NO_FACTORS]
-    scores = scores if "seed" in scores else scores.rename(columns={"participant": "seed"})
     kept = per_seed(scores, by, measure)
-    scored = scores.assign(learners=scores["seed"].where(scores[measure].notna()))
+    scored = scores.assign(learners=scores[unit_of(scores)].where(scores[measure].notna()))
     learners = scored.groupby(list(by), observed=True, sort=False)["learners"].nunique()
     groups = kept.groupby(list(by), observed=True)[measure]
     table = learners.to_frame().join(groups.agg(seeds="count", mean="mean", sd="std"))
@@ -46,7 +45,12 @@ def seed_spread(scores: pd.DataFrame, by: Sequence[str] = SCORE, measure: str = 
 
 def per_seed(scores: pd.DataFrame, by: Sequence[str], measure: str = "accuracy") -> pd.DataFrame:
     """One score per seed that counts, for each level of `by`."""
-    return counted(scores).groupby([*by, "seed"], observed=True, sort=False)[measure].mean().reset_index()
+    return (
+        counted(scores)
+        .groupby([*by, unit_of(scores)], observed=True, sort=False)[measure]
+        .mean()
+        .reset_index()
+    )
 
 
 def against_published(scores: pd.DataFrame, designs: Sequence[Design]) -> pd.DataFrame:

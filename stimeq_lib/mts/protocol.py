@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import mode
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -12,6 +12,11 @@ from stimeq_lib.mts.design import Design, Pair
 from stimeq_lib.mts.trials import make_trials
 
 MASTERY = 0.90
+
+
+def reaches(accuracy: Any, criterion: Any) -> Any:
+    """Whether scores are at or above a criterion. Rounding error in a mean does not decide it."""
+    return accuracy >= criterion - 1e-9
 
 
 class Relation(NamedTuple):
@@ -43,6 +48,10 @@ class Stage(Block):
     mastery: float
     max_blocks: int
     fixed: bool
+
+    def ends_at(self, accuracy: float) -> bool:
+        """Whether a block with this score is the last that is needed."""
+        return not self.fixed and reaches(accuracy, self.mastery)
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,46 @@
 """Params for a study that puts agents through conditions in a way of its own."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import ConfigDict
 
-from stimeq_lib.batch.params import Params
-from stimeq_lib.simulation import Cohort
-from stimeq_lib.studies.study import StudyParams
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.formats.params import BatchParams
+from stimeq_lib.formats.study_params import StudyParams
+from stimeq_lib.jobs import Job
+from stimeq_lib.session import Cohort, Learner
 
 
 class ConditionsParams(StudyParams):
     """Takes the keys of a batch's params file: conditions, agents and seeds."""
 
     model_config = ConfigDict(extra="allow")
+    job_type: ClassVar[type[Job]]
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
-        spelt_out = Params.checked({"name": "study", **given}).to_dict()
+        spelt_out = BatchParams.checked({"name": "study", **given}).to_dict()
         return cls(**{key: value for key, value in spelt_out.items() if key != "name"})
 
     @property
-    def batch(self) -> Params:
-        return Params.checked({"name": "study", **self.model_dump()})
+    def batch(self) -> BatchParams:
+        return BatchParams.checked({"name": "study", **self.model_dump()})
+
+    def jobs(self) -> list[Job]:
+        return [self.job_type(**vars(cell)) for cell in self.batch.cells()]
+
+    def narrowed_to(self, job: Job) -> dict[str, Any]:
+        structure = {} if self.batch.trained_pairs else {"structures": [job.design.structure]}
+        condition = structure | {"relations": [job.design.relation], "negatives": [job.design.negatives]}
+        return super().narrowed_to(job) | condition
 
     def cohorts(self) -> Iterator[Cohort]:
         """One per condition and agent, on the CPU."""
-        return (Cohort(cell.design, cell.agent, cell.settings, "cpu") for cell in self.batch.cells())
+        return (cell.cohort() for cell in self.batch.cells())
+
+
+def refuse_diverged(job: Job, learner: Learner) -> None:
+    """These studies have no way to report it."""
+    if learner.diverged:
+        raise StimeqError(f"{job.agent} diverged on {job.design.label}. Lower its learning rate.")

@@ -20,14 +20,13 @@ import ipywidgets as widgets
 from stimeq_lib import workbook
 from stimeq_lib.agents import AGENTS
 from stimeq_lib.analysis.scores import CELL
-from stimeq_lib.batch.cell import Cell
-from stimeq_lib.batch.outcome import Outcome, run_cell
-from stimeq_lib.batch.params import preset
-from stimeq_lib.batch.results import Results
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.formats.params import preset
+from stimeq_lib.jobs import MAX_SEED, Job
 from stimeq_lib.mts.design import CONDITION, CUSTOM, NEGATIVES, RELATIONS, STRUCTURES, Design
 from stimeq_lib.mts.trials import example_trials
-from stimeq_lib.simulation import MAX_SEED
+from stimeq_lib.run.outcome import Outcome, run_cell
+from stimeq_lib.run.results import Results
 from stimeq_lib.views.procedure import relation_matrix, trial_cards
 from stimeq_lib.views.results_folders import DEFAULT, locate, on_offer, open_batch, path_to_type, short_name
 from stimeq_lib.views.scores import pair_heatmap, score_bars
@@ -222,7 +221,7 @@ class Explorer(widgets.VBox):
             return
         design, agent = self.design, self.agent.value
         settings = preset(agent) if agent in AGENTS else self.results.params.agents[agent]
-        cell, last = Cell(design, agent, settings, (self.seed.value,)), self._trained.get((design, agent))
+        cell, last = Job(design, agent, settings, (self.seed.value,)), self._trained.get((design, agent))
         if last and last.cell == cell:
             return
         self.message.value = _lines(

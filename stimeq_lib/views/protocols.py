@@ -5,10 +5,10 @@ from textwrap import fill
 
 import pandas as pd
 
+from stimeq_lib.analysis.labels import agents_size, diverged_label, divergence_notes, seeds_label
 from stimeq_lib.analysis.protocol_results import ProtocolResults
 from stimeq_lib.analysis.scores import PAIR
 from stimeq_lib.analysis.spread import seed_spread
-from stimeq_lib.batch.outcome import agents_size, diverged_label, divergence_notes, seeds_label
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.views.learners import NOT_MODELLED, learners_plot
 from stimeq_lib.views.scores import box_trained_pairs, colour_key, heatmap

@@ -5,10 +5,10 @@ from os.path import expanduser
 from pathlib import Path
 
 from stimeq_lib import workbook
-from stimeq_lib.batch.formats import read_record
-from stimeq_lib.batch.results import RECORD, Results
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import DRAFT
+from stimeq_lib.formats.records import read_record
+from stimeq_lib.run.results import RECORD, Results
 
 DEFAULT = workbook.REFERENCE / "laptop"
 QUOTES = " \t\"'`“”‘’"  # noqa: RUF001

@@ -4,6 +4,7 @@ from textwrap import fill
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.image import AxesImage
@@ -13,9 +14,9 @@ from stimeq_lib.agents import agent_class
 from stimeq_lib.agents.catalogue import by_construction
 from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
 from stimeq_lib.analysis.scores import MASTERY, NEAR_MASTERY, counted, mean_scores, pair_accuracy, reaches
-from stimeq_lib.batch.outcome import Outcome
-from stimeq_lib.batch.results import Results
 from stimeq_lib.mts.design import CONDITION, TESTS, Design
+from stimeq_lib.run.outcome import Outcome
+from stimeq_lib.run.results import Results
 from stimeq_lib.views.style import (
     BLUE,
     GREY,
@@ -41,9 +42,9 @@ def learning_curve(outcome: Outcome) -> Plate:
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
     seeds = outcome.cell.seeds[:MAX_CURVES]
     curves = outcome.curves[outcome.curves["seed"].isin(seeds)]
-    for _, curve in curves.groupby("seed"):
-        marker = "." if len(curve) < 25 else ""
-        axes.plot(curve["step"], curve["loss"], color=BLUE, marker=marker, lw=1, alpha=len(seeds) ** -0.3)
+    look = {"color": BLUE, "lw": 1, "alpha": len(seeds) ** -0.3, "mew": 0}
+    marker = "." if curves["step"].nunique() < 25 else ""
+    sns.lineplot(curves, x="step", y="loss", units="seed", estimator=None, marker=marker, ax=axes, **look)
     if curves.empty:
         axes.text(0.5, 0.5, "This run has no learning curve.", ha="center", transform=axes.transAxes)
     elif x_label == "trials":  # blocks double in length

@@ -9,12 +9,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from stimeq_lib.analysis.audit import exclusion_scores
+from stimeq_lib.analysis.labels import seeds_label
 from stimeq_lib.analysis.published import PUBLISHED_LABEL, comparable_scores
-from stimeq_lib.analysis.scores import NEAR_MASTERY
+from stimeq_lib.analysis.scores import NEAR_MASTERY, unit_of
 from stimeq_lib.analysis.spread import per_seed, seed_spread
-from stimeq_lib.batch.outcome import seeds_label
-from stimeq_lib.batch.results import Results
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.run.results import Results
 from stimeq_lib.spelling import choose
 from stimeq_lib.views.scores import label_top
 from stimeq_lib.views.style import BLUE, GREEN, GREY, INK, ORANGE, PAGE_WIDTH, Plate, agent_name, styled
@@ -40,7 +40,7 @@ def seed_plot(
     """
     if scores.empty:
         raise StimeqError("there are no scores to show. Check what was selected, and that the batch has run.")
-    by = [*rows, panels]
+    by, unit = [*rows, panels], unit if "seed" in scores else unit_of(scores)
     places = scores[list(rows)].drop_duplicates()
     places = places.assign(y=np.arange(len(places)))
     seeds = per_seed(scores, by).merge(places)
@@ -117,11 +117,12 @@ def spread_table(
         return Table(pd.DataFrame(), f"{caption} There are no scores to show.".strip())
     spread = seed_spread(scores, [*rows, columns], measure)
     seeds, cells = spread["seeds"].groupby(list(rows), observed=True), mean_and_interval(spread)
-    own = (cells + ", ").fillna("") + spread["seeds"].map(seeds_label)
+    unit = unit_of(scores)
+    own = (cells + ", ").fillna("") + spread["seeds"].map(lambda n: seeds_label(n, unit))
     cells = cells.mask(spread["seeds"] < seeds.transform("max"), own)
     data = cells.unstack(columns).reindex(spread.index.droplevel(columns).unique())
     data = data[list(scores[columns].unique())].rename(columns=str)
-    data.insert(0, "seeds", seeds.max())
+    data.insert(0, f"{unit}s", seeds.max())
     return Table(data, caption)
 
 

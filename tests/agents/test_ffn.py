@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from stimeq_lib.agents.agent import Lesson
-from stimeq_lib.agents.engines.ffn_plain import autograd_engine
-from stimeq_lib.agents.engines.ffn_tiled import TiledEngine, thread_count
+from stimeq_lib.agents.fast.ffn_tiled import TiledEngine, thread_count
 from stimeq_lib.agents.ffn import FFN, FFNSettings
 
 STIMULI = 11
@@ -30,7 +29,7 @@ def make_batch(n, comparisons=3, **options):
 
 def both_engines(agent):
     plain = copy.deepcopy(agent.parameters)
-    return agent.engine([agent.parameters]), autograd_engine(agent.settings, [plain], "cpu"), plain
+    return agent.engine([agent.parameters]), agent.autograd_engine([plain]), plain
 
 
 def assert_close(ours, theirs, tolerance):

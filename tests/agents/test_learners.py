@@ -7,7 +7,7 @@ import stimeq_lib as sq
 from stimeq_lib.agents import AGENTS, Lesson
 from stimeq_lib.agents.eps import best_paths, visits
 from stimeq_lib.agents.online import Trial, softmax
-from stimeq_lib.procedure import Learner, Procedure
+from stimeq_lib.run.protocol import protocol_jobs
 from tests.agents import stored_results
 from tests.helpers import preset_protocol, protocol_from
 
@@ -30,8 +30,8 @@ def with_two_chains(agent, within, across):
 def one_trial(agent, sample, comparisons, choice, correct, luck=0.0):
     trial, memory = Trial(np.array([[0]]), np.array([[sample]]), np.array([comparisons])), agent.memory[None]
     luck = np.full((1, agent.draws), luck)
-    agent.choose(memory, trial, luck)
-    agent.learn(memory, trial, np.array([comparisons]) == choice, np.array([[correct]]), luck)
+    agent.choose_together(memory, trial, luck)
+    agent.learn_together(memory, trial, np.array([comparisons]) == choice, np.array([[correct]]), luck)
     return agent.memory
 
 
@@ -128,10 +128,8 @@ def test_hebbian_ties_what_is_active_together(correct, ab, ac):
 def test_hebbian_settles_where_its_authors_guide_does(tmp_path):
     text = "classes: 3\nmembers: 3\nblocks: 30\nstages: [{AB: 3, BC: 3}]"
     protocol = protocol_from(text, tmp_path)
-    learners = [
-        Learner(protocol, AGENTS["hebbian"], sq.agent_settings("hebbian"), seed) for seed in range(50)
-    ]
-    Procedure(protocol).give(learners)
+    (job,) = protocol_jobs(protocol, "hebbian", 50)
+    learners = job.cohort().run(job.seeds)
     ab, ac = np.mean(
         [[w.agent.memory[w.ids[:3], w.ids[i : i + 3]] for i in (3, 6)] for w in learners], (0, 2)
     )

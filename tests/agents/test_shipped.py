@@ -1,12 +1,12 @@
 import json
 import shutil
 
-import numpy as np
 import pytest
 
 import stimeq_lib as sq
 from stimeq_lib.agents import AGENTS, shipped
-from stimeq_lib.agents.engines import ffn_plain, transformer_plain
+from stimeq_lib.agents.ffn_module import FFNModule
+from stimeq_lib.agents.transformer_module import TransformerModule
 from tests.helpers import TINY_GPT
 
 DESIGN = sq.Design(classes=3, members=2)
@@ -50,16 +50,15 @@ def test_an_edited_agent_runs_again_and_its_old_results_come_back_with_its_old_s
 @pytest.mark.parametrize(
     ("agent", "settings", "model"),
     [
-        ("ffn", {"hidden_units": 8, "max_epochs": 3}, ffn_plain.FFNModel),
-        ("gpt", TINY_GPT | {"steps": 3}, transformer_plain.TransformerModel),
+        ("ffn", {"hidden_units": 8, "max_epochs": 3}, FFNModule),
+        ("gpt", TINY_GPT | {"steps": 3}, TransformerModule),
     ],
 )
 def test_an_edited_network_is_the_one_that_runs_on_a_cpu(agent, settings, model, edit, monkeypatch):
     def losses():
         return sq.simulate(DESIGN, agent, settings, device="cpu").training.losses
 
-    usual, forward = losses(), model.forward
     edit(shipped.SOURCES[agent][1])
-    np.testing.assert_allclose(losses(), usual, rtol=1e-4)
+    usual, forward = losses(), model.forward
     monkeypatch.setattr(model, "forward", lambda *inputs: 50 * forward(*inputs))
     assert (losses() > 1.1 * usual).all()

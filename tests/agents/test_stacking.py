@@ -1,5 +1,7 @@
 """Seeds trained as one stack, which is how a GPU is used. Each test also runs on the CPU."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 import torch
@@ -8,8 +10,7 @@ import stimeq_lib as sq
 from stimeq_lib.agents import network
 from stimeq_lib.agents.devices import resolve_device
 from stimeq_lib.checkpoints import Checkpoints
-from stimeq_lib.simulation import Cohort
-from tests.helpers import TINY_GPT
+from tests.helpers import TINY_GPT, enrolled
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
@@ -21,7 +22,9 @@ AGENTS = [
 
 
 def stacked(agent, settings, seeds, device, report=lambda done: None, checkpoints=None):
-    return list(Cohort(sq.Design(), agent, settings, device).run(seeds, report, checkpoints))
+    how = {"device": device, "progress": report, "checkpoints": checkpoints}
+    with patch.object(network.Network, "stack_size", lambda agent: len(seeds)):
+        return list(sq.simulate_seeds(sq.Design(), agent, seeds, settings, **how))
 
 
 def assert_alike(run, alone):
@@ -64,14 +67,14 @@ def test_a_stack_resumes_with_a_new_seed_beside_it(device, tmp_path):
 @needs_gpu
 @pytest.mark.parametrize(("agent", "settings"), [("gpt", {"steps": 2}), ("ffn", {"max_epochs": 2})])
 def test_a_full_stack_at_paper_size_fits_in_memory(agent, settings):
-    size = Cohort(sq.Design(), agent, settings, "cuda").enrol(0).agent.stack_size()
+    size = enrolled(sq.Design(), agent, settings, "cuda").agent.stack_size()
     assert [run.seed for run in sq.simulate_seeds(sq.Design(), agent, size, settings)] == list(range(size))
 
 
 @pytest.mark.parametrize(("gigabytes", "fewest", "most"), [(0.1, 1, 1), (8, 6, 14), (1000, 64, 64)])
 def test_the_stack_is_sized_to_free_memory(gigabytes, fewest, most, monkeypatch):
     monkeypatch.setattr(network, "free_gpu_bytes", lambda: int(gigabytes * 1e9))
-    agent = Cohort(sq.Design(), "gpt", None, "cpu").enrol(0).agent
+    agent = enrolled(sq.Design(), "gpt").agent
     assert agent.stack_size() == 1
     agent.device = "cuda"
     assert fewest <= agent.stack_size() <= most
@@ -99,12 +102,12 @@ def test_a_device_that_is_absent_is_refused(monkeypatch):
     ],
 )
 def test_each_of_a_stack_keeps_its_own_settings(agent, one, other):
-    def enrolled():
-        return [Cohort(sq.Design(), agent, each, "cpu").enrol(0) for each in (one, other, one)]
+    def learners():
+        return [enrolled(sq.Design(), agent, each) for each in (one, other, one)]
 
-    agents, lessons = zip(*((subject.agent, subject.lesson) for subject in enrolled()), strict=True)
+    agents, lessons = zip(*((subject.agent, subject.lesson) for subject in learners()), strict=True)
     together = type(agents[0]).train_together(agents, lessons, lambda done: None)
-    alone = [subject.agent.train(subject.lesson) for subject in enrolled()]
+    alone = [subject.agent.train(subject.lesson) for subject in learners()]
     assert not np.allclose(alone[0].losses, alone[1].losses, rtol=0.01)
     for stacked_training, own in zip(together, alone, strict=True):
         np.testing.assert_allclose(stacked_training.losses, own.losses, rtol=1e-3)

@@ -8,8 +8,8 @@ import torch
 from torch import nn
 
 from stimeq_lib.agents.agent import INVALID, Lesson
-from stimeq_lib.agents.engines.transformer_plain import Block, TransformerModel
 from stimeq_lib.agents.transformer import BERT, GPT, TransformerSettings
+from stimeq_lib.agents.transformer_module import Layer, TransformerModule
 
 SMALL = {"width": 16, "heads": 2, "blocks": 2}
 TRIALS = np.random.default_rng(0).integers(6, size=(600, 4))
@@ -26,7 +26,7 @@ def test_the_paper_size_has_the_authors_number_of_parameters():
 @pytest.mark.parametrize("causal", [True, False])
 def test_a_block_equals_pytorchs_encoder_layer(causal):
     torch.manual_seed(0)
-    block = Block(TransformerSettings(**SMALL), causal)
+    block = Layer(TransformerSettings(**SMALL), causal)
     layer = nn.TransformerEncoderLayer(16, 2, 64, dropout=0, batch_first=True, norm_first=True)
     layer.self_attn.in_proj_weight = block.query_key_value.weight  # its bias starts at 0
     layer.self_attn.out_proj, layer.linear1, layer.linear2 = block.projection, block.expand, block.contract
@@ -38,7 +38,7 @@ def test_a_block_equals_pytorchs_encoder_layer(causal):
 @pytest.mark.parametrize("causal", [True, False])
 def test_only_the_causal_mask_hides_later_tokens(causal):
     torch.manual_seed(0)
-    model = TransformerModel(TransformerSettings(**SMALL, dropout=0.0), causal, vocabulary=9, context=4)
+    model = TransformerModule(TransformerSettings(**SMALL, dropout=0.0), causal, vocabulary=9, context=4)
     noise = torch.zeros(2, 2, 2 * 4**2 + 2 * 4 * 16)
     one, other = model(torch.tensor([[0, 1, 2, 3], [0, 1, 4, 5]]), noise)
     assert torch.allclose(one[:2], other[:2], atol=1e-6) == causal

@@ -8,9 +8,8 @@ from numpy.linalg import norm
 from numpy.testing import assert_allclose
 
 from stimeq_lib.agents.agent import Lesson
-from stimeq_lib.agents.engines import transformer_inference
-from stimeq_lib.agents.engines.transformer_cpu import TransformerEngine
-from stimeq_lib.agents.engines.transformer_plain import autograd_engine
+from stimeq_lib.agents.fast import transformer_inference
+from stimeq_lib.agents.fast.transformer_cpu import TransformerEngine
 from stimeq_lib.agents.transformer import BERT, GPT, TransformerSettings
 
 N_STIMULI = 7
@@ -40,7 +39,7 @@ def make_lesson(agent, n=100):
 
 
 def engines(agent):
-    plain = autograd_engine(agent.settings, agent.causal, [copy.deepcopy(agent.parameters)], "cpu")
+    plain = agent.autograd_engine([copy.deepcopy(agent.parameters)])
     return TransformerEngine(agent.settings, agent.causal, agent.parameters), plain
 
 
@@ -48,7 +47,7 @@ def assert_same_step(agent, fast, plain):
     batch = [part[None] for part in agent.draw_batch(make_lesson(agent))]
     loss = fast.step(*batch)
     assert_allclose(loss, plain.step(*batch), rtol=1e-5)
-    for name, gradient in fast.learner.gradients.named.items():
+    for name, gradient in fast.trainer.gradients.named.items():
         expected = plain.weights[name].grad[0].numpy()
         assert_allclose(gradient, expected, atol=1e-4 * abs(expected).max() + 1e-8, err_msg=name)
     agent.losses.append(loss[0])

@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import torch
 
-from stimeq_lib.agents.engines.ffn_tiled import thread_count
+from stimeq_lib.agents.fast.ffn_tiled import thread_count
 from tests.benchmarks.measure import timed
 
 

@@ -1,5 +1,9 @@
 """The benchmark runs, at a tiny size. No time is judged here."""
 
+import cProfile
+import math
+from pathlib import Path
+
 import pytest
 import torch
 
@@ -10,9 +14,13 @@ from tests.benchmarks.workload import PAPER, TINY
 
 
 @pytest.mark.parametrize("row", cpu_rows(TINY) + gpu_rows(TINY, "cpu"), ids=lambda row: row.name)
-def test_both_sides_of_every_row_run(row):
+def test_both_sides_of_every_row_time_real_work(row):
     for side in filter(None, [row.ours, row.baseline]):
-        assert side().seconds() > 0
+        work, profile = side(), cProfile.Profile()
+        assert math.isfinite(profile.runcall(work.seconds))
+        files = {Path(call.code.co_filename) for call in profile.getstats() if not isinstance(call.code, str)}
+        package = "stimeq_lib" if side is row.ours else "torch"
+        assert any(package in file.parts for file in files)
 
 
 def test_the_command_prints_the_chosen_row_and_owns_up_to_extrapolation(capsys):

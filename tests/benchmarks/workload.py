@@ -8,7 +8,7 @@ import numpy as np
 
 from stimeq_lib import Design, agent_settings
 from stimeq_lib.agents import Lesson
-from stimeq_lib.simulation import Cohort
+from stimeq_lib.jobs import job_for
 
 STIMULI, COMPARISONS = 48, 3
 SLOTS, VOCABULARY = 1 + COMPARISONS, STIMULI + COMPARISONS
@@ -63,9 +63,10 @@ def design(negatives: str) -> Design:
 
 def lesson_and_tests(negatives: str) -> tuple[Lesson, np.ndarray]:
     """The baseline trials, and the reflexivity, symmetry and transitivity trials."""
-    cohort = Cohort(design(negatives), "probabilistic", None, "cpu")
-    subject = cohort.enrol(0)
-    return subject.lesson, subject.trials[cohort.n_baseline :]
+    learner = job_for(design(negatives), "probabilistic", None, 1).cohort().enrol(0)
+    lesson = learner.lesson
+    learner.answer(None)
+    return lesson, learner.ids.take(learner.turn.shown[len(lesson.trials) :])
 
 
 def dense_ffn_flops(settings: Any) -> tuple[int, int]:

@@ -6,11 +6,10 @@ import pytest
 from matplotlib.text import Text
 
 import stimeq_lib as sq
-from stimeq_lib.simulation import Cohort
 from stimeq_lib.studies import representations
 from stimeq_lib.studies.representations.figures import _upright
 from stimeq_lib.studies.representations.similarity import cosines, predicted_similarity
-from tests.helpers import ROOT, TINY_FFN, TINY_GPT
+from tests.helpers import ROOT, TINY_FFN, TINY_GPT, enrolled
 
 ONE = {"structures": "LS", "relations": "select-reject", "negatives": "biased"}
 DESIGN = sq.Design(negatives="biased")
@@ -69,7 +68,7 @@ def test_a_map_is_the_same_whichever_axes_span_its_plane():
 
 
 def test_a_representation_is_a_copy():
-    subject = Cohort(DESIGN, "gpt", TINY_GPT, "cpu").enrol(0)
+    subject = enrolled(DESIGN, "gpt", TINY_GPT)
     before = subject.agent.representations()["either"]
     subject.agent.train(subject.lesson)
     assert (before != subject.agent.representations()["either"]).any()

@@ -9,7 +9,8 @@ import sys
 import pytest
 
 import stimeq_lib as sq
-from stimeq_lib.studies.params import read_study
+from stimeq_lib.run.study import StudyExperiment
+from stimeq_lib.studies.catalogue import read_experiment
 from tests.helpers import ROOT, STIMEQ, alive, contents, in_process, kernels_of, stimeq, wait_for
 
 SMALL = """
@@ -60,7 +61,7 @@ def test_a_run_that_does_not_end_leaves_the_earlier_results(victim, status, root
     (root / "mine.yml").write_text(SMALL.replace("[probabilistic]", "{gpt: {width: 6, steps: 9000000}}"))
     process = subprocess.Popen([*STIMEQ, "run", "mine.yml"], cwd=root, stderr=subprocess.PIPE, text=True)
     try:
-        (kernel,) = wait_for(lambda: [k for k in kernels_of(process) if k.cwd().endswith("unfinished")])
+        (kernel,) = wait_for(lambda: [k for k in kernels_of(process) if k.cwd().endswith("__gpt")])
         process.terminate() if victim == "stimeq" else kernel.kill()
         _, errors = process.communicate(timeout=200)
     finally:
@@ -87,12 +88,12 @@ def test_a_folder_of_other_files_is_refused(root):
 def test_bad_params(text, message, tmp_path):
     (tmp_path / "bad.yml").write_text(text)
     with pytest.raises(sq.StimeqError, match=message):
-        read_study(tmp_path / "bad.yml")
+        read_experiment(tmp_path / "bad.yml")
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("params/**/*.yml")), ids=lambda path: path.stem)
 def test_every_params_file_is_sound_and_its_params_survive_the_trip_to_a_notebook(path):
-    if study := read_study(path):
+    if isinstance(study := read_experiment(path), StudyExperiment):
         assert study.params.checked(json.loads(study.params.model_dump_json())) == study.params
     else:
         params = sq.read_params(path)

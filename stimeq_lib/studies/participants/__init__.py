@@ -1,7 +1,8 @@
 """The report that `stimeq score` writes on participants' logs."""
 
 from stimeq_lib.studies.participants.figures import pair_maps, score_plot
-from stimeq_lib.studies.participants.report import Params, save_tables
+from stimeq_lib.studies.participants.report import ParticipantsParams as Params
+from stimeq_lib.studies.participants.report import save_tables
 from stimeq_lib.studies.participants.tables import (
     blocks_table,
     group_table,

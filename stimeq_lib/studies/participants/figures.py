@@ -20,12 +20,10 @@ def score_plot(people: Participants) -> Plate:
     scores = pd.concat(
         [people.scores().assign(trials="all trials"), free.assign(trials="shortcut-free trials")]
     )
-    scores = scores.rename(columns={"participant": "seed"}).sort_values(["trials", "derived"])
+    scores = scores.sort_values(["trials", "derived"])
     mastered = people.mastered.sum()
     title = f"{people.protocol.name}: {people.label}. The {mastered:,} who mastered training are shown."
-    return seed_plot(
-        scores, ["derived"], "trials", title, chance=people.protocol.design.chance, unit="participant"
-    )
+    return seed_plot(scores, ["derived"], "trials", title, chance=people.protocol.design.chance)
 
 
 def pair_maps(people: Participants, names: Sequence[str] | None = None) -> Plate:

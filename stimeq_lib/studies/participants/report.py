@@ -7,14 +7,14 @@ from typing import Self
 
 from stimeq_lib.analysis.participants import Participants
 from stimeq_lib.analysis.scores import PAIR
-from stimeq_lib.labs.columns import column_map
-from stimeq_lib.labs.designs import one_design
-from stimeq_lib.labs.rows import log_files
-from stimeq_lib.studies.study import StudyParams
-from stimeq_lib.table_file import write_table
+from stimeq_lib.formats.logs.columns import column_map
+from stimeq_lib.formats.logs.rows import log_files
+from stimeq_lib.formats.params import one_design
+from stimeq_lib.formats.study_params import StudyParams
+from stimeq_lib.formats.table_file import write_table
 
 
-class Params(StudyParams):
+class ParticipantsParams(StudyParams):
     """The logs are read where they lie, and known by their content."""
 
     template = "participants.ipynb"

@@ -5,7 +5,7 @@ from scipy.stats import binomtest
 
 from stimeq_lib.analysis.history import relations_in
 from stimeq_lib.analysis.participants import Participants
-from stimeq_lib.analysis.scores import COUNTS
+from stimeq_lib.analysis.scores import scores_by
 from stimeq_lib.analysis.spread import seed_spread
 from stimeq_lib.analysis.strategies import STRATEGIES
 from stimeq_lib.views.seeds import mean_and_interval
@@ -52,14 +52,14 @@ def individual_table(people: Participants) -> Table:
 def blocks_table(people: Participants) -> Table:
     """Derived trials by test block, which shows delayed emergence and the effect of retraining."""
     scores = people.scores(["stage", "block", "test"]).query("test != 'baseline'")
-    totals = scores.groupby(["participant", "stage", "block"], observed=True)[COUNTS].sum().reset_index()
+    totals = scores_by(scores, ["stage", "block"], sort=True)
     totals["name"] = totals["stage"].astype(str) + totals["block"].map(
         lambda n: f" ({n})" if n > 1 else ""
     ).astype(str)
     names = totals.sort_values(["stage", "block"])["name"].unique()
     if not 1 < len(names) <= MAX_BLOCKS:
         return Table(pd.DataFrame(), f"No table by test block: there are {len(names)}. See test_blocks.csv.")
-    data = _by_participant(people, totals.assign(accuracy=totals["n_correct"] / totals["n_trials"]), "name")
+    data = _by_participant(people, totals, "name")
     caption = f"Derived trials by test block ({people.label}). A number in brackets is a repeat. {KEY}"
     return Table(data[names], caption, list(names))
 

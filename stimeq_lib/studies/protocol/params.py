@@ -9,17 +9,18 @@ import pandas as pd
 from pydantic import ConfigDict
 
 from stimeq_lib.agents import AgentSettings
+from stimeq_lib.analysis.labels import divergence_notes
 from stimeq_lib.analysis.protocol_results import diverged_learners
-from stimeq_lib.batch.outcome import divergence_notes
-from stimeq_lib.batch.params import read_agents, read_seeds
-from stimeq_lib.batch.protocol_file import PROTOCOL_KEYS, checked_protocol, named_blocks
+from stimeq_lib.formats.protocol_file import PROTOCOL_KEYS, checked_protocol, named_blocks
+from stimeq_lib.formats.study_params import StudyParams
+from stimeq_lib.formats.values import read_agents, read_seeds
+from stimeq_lib.jobs import ProtocolJob
 from stimeq_lib.mts.protocol import Protocol
-from stimeq_lib.procedure import check_length
+from stimeq_lib.run.protocol import check_length, protocol_jobs
 from stimeq_lib.settings import respell_keys, under
-from stimeq_lib.studies.study import StudyParams
 
 
-class Params(StudyParams):
+class ProtocolParams(StudyParams):
     model_config = ConfigDict(extra="allow")
     template = "protocol.ipynb"
     tables = ("scores.csv", "stages.csv", "pairs.parquet", "stages.parquet", "runs/responses.parquet")
@@ -49,6 +50,9 @@ class Params(StudyParams):
     @cached_property
     def protocol(self) -> Protocol:
         return checked_protocol(self.model_dump())
+
+    def jobs(self) -> list[ProtocolJob]:
+        return protocol_jobs(self.protocol, self.settings(), self.seeds)
 
     def faults(self, folder: Path) -> list[str]:
         return divergence_notes(diverged_learners(pd.read_parquet(folder / "pairs.parquet"))["agent"])

@@ -8,23 +8,35 @@ import pyarrow as pa
 
 from stimeq_lib.analysis.protocol_results import ProtocolResults
 from stimeq_lib.analysis.scores import SCORE_COLUMNS
-from stimeq_lib.batch.formats import DamagedRecordError
-from stimeq_lib.batch.params import own_agents_unopened
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.studies.protocol.params import Params
-from stimeq_lib.table_file import write_table
+from stimeq_lib.formats.records import DamagedRecordError
+from stimeq_lib.formats.table_file import write_table
+from stimeq_lib.formats.values import own_agents_unopened
+from stimeq_lib.run.protocol import protocol_jobs
+from stimeq_lib.run.store import JobFolder, write_pieces
+from stimeq_lib.studies.protocol.params import ProtocolParams
 
 TABLES = ("stages", "pairs")
 
 
-def save_results(results: ProtocolResults, folder: str | PathLike[str]) -> None:
-    """Write the tables. The CSV files are for people, and are never read back."""
-    Path(folder, "runs").mkdir(parents=True, exist_ok=True)
+def save_results(
+    results: ProtocolResults, folder: str | PathLike[str], runs: str | PathLike[str] | None = None
+) -> None:
+    """Write the tables. The CSV files are for people, and are never read back.
+
+    `runs` is the results folder that `run_protocol` was given, where the responses stayed.
+    """
+    (responses := Path(folder, "runs", "responses.parquet")).parent.mkdir(parents=True, exist_ok=True)
     for name in TABLES:
         getattr(results, name).to_parquet(Path(folder, f"{name}.parquet"), index=False, compression="zstd")
     if results.responses is not None:
-        results.responses.to_parquet(Path(folder, "runs", "responses.parquet"), compression="zstd")
+        results.responses.to_parquet(responses, compression="zstd")
+    elif runs:
+        jobs = protocol_jobs(results.protocol, results.agents, results.pairs["seed"].unique())
+        stores = (JobFolder(Path(runs).expanduser(), job) for job in jobs)
+        write_pieces(responses, (piece for store in stores for piece in store.responses(store.job.seeds)))
     write_table(Path(folder, "stages.csv"), results.stages)
+    write_table(Path(folder, "derived.csv"), results.scores("derived"))
     scores = results.scores("test").assign(**results.protocol.design.condition)
     write_table(Path(folder, "scores.csv"), scores[[*SCORE_COLUMNS, "by_construction"]])
 
@@ -35,7 +47,7 @@ def open_results(folder: str | PathLike[str]) -> ProtocolResults:
     try:
         stages, pairs = (pd.read_parquet(folder / f"{name}.parquet") for name in TABLES)
         with own_agents_unopened():
-            params = Params.stored_in(folder)
+            params = ProtocolParams.stored_in(folder)
             return ProtocolResults(params.protocol, params.settings(), stages, pairs)
     except (FileNotFoundError, NotADirectoryError):
         raise StimeqError(

@@ -10,14 +10,18 @@ import pandas as pd
 from stimeq_lib.analysis.scores import CELL
 from stimeq_lib.analysis.spread import t_margin
 from stimeq_lib.mts.design import Design
-from stimeq_lib.studies.representations.similarity import Params, predicted_similarity, stimulus_pairs
+from stimeq_lib.studies.representations.similarity import (
+    RepresentationsParams,
+    predicted_similarity,
+    stimulus_pairs,
+)
 
 PERMUTATIONS = 999
 STAGES = ("before", "after")
 GROUPINGS = ("class", "member")
 
 
-def measure_clustering(similarities: pd.DataFrame, params: Params) -> pd.DataFrame:
+def measure_clustering(similarities: pd.DataFrame, params: RepresentationsParams) -> pd.DataFrame:
     """Each network's clustering, over the seeds that mastered baseline.
 
     `low` and `high` bound the mean's 95% t interval. `null` is the size that the mean stays under in 95% of

@@ -12,11 +12,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 from scipy.cluster.hierarchy import fclusterdata
 
-from stimeq_lib.batch.outcome import seeds_label, size_label
+from stimeq_lib.analysis.labels import seeds_label, size_label
 from stimeq_lib.mts.design import Design
 from stimeq_lib.studies.representations.clustering import GROUPINGS, STAGES
 from stimeq_lib.studies.representations.similarity import (
-    Params,
+    RepresentationsParams,
     predicted_similarity,
     real_stimuli,
     stimulus_pairs,
@@ -31,7 +31,9 @@ MAX_DIMENSIONS = 8
 
 
 @styled
-def stimulus_maps(similarities: pd.DataFrame, params: Params, design: Design, agent: str, role: str) -> Plate:
+def stimulus_maps(
+    similarities: pd.DataFrame, params: RepresentationsParams, design: Design, agent: str, role: str
+) -> Plate:
     """Mean similarities over the seeds that mastered baseline, as matrices and as maps in two dimensions."""
     chosen = design.condition | {"agent": agent, "role": role, "mastered": True}
     table, stimuli = similarities.merge(pd.DataFrame([chosen])), real_stimuli(design)
@@ -59,7 +61,7 @@ def stimulus_maps(similarities: pd.DataFrame, params: Params, design: Design, ag
 
 
 @styled
-def clustering_plot(clustering: pd.DataFrame, params: Params) -> Plate:
+def clustering_plot(clustering: pd.DataFrame, params: RepresentationsParams) -> Plate:
     """Clustering after training, with its interval, the permutation baseline and the trained pairs' own."""
     after = clustering.xs("after", level="stage")
     figure = Plate(PAGE_WIDTH, 0.11 * len(after) + 1.6)

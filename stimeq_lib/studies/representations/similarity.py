@@ -1,6 +1,7 @@
 """Cosine similarity between stimuli: in a network's weights, and in the trained pairs alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -8,18 +9,49 @@ import pandas as pd
 
 from stimeq_lib.agents import Agent, agent_class
 from stimeq_lib.analysis.scores import MASTERY, reaches
+from stimeq_lib.jobs import Ended, Job, Tables
 from stimeq_lib.mts.design import Design
-from stimeq_lib.mts.trials import trained_relations
+from stimeq_lib.mts.trials import make_trials, stimulus_numbers, trained_relations
+from stimeq_lib.run.store import results_of
+from stimeq_lib.session import Learner
 from stimeq_lib.settings import SettingError
-from stimeq_lib.simulation import Cohort
-from stimeq_lib.studies.on_conditions import ConditionsParams
+from stimeq_lib.studies.on_conditions import ConditionsParams, refuse_diverged
 
 MAX_STIMULI = 200
 
 
-class Params(ConditionsParams):
+class RepresentationsJob(Job):
+    """A cell of a batch, of which the similarities are kept: the untrained twin's, and the learner's."""
+
+    kind = "representations"
+    table_names = ("similarities",)
+
+    def keep(self, learner: Learner) -> Ended:
+        refuse_diverged(self, learner)
+        run, record = super().keep(learner)
+        real = learner.ids[: len(real_stimuli(self.design))]
+        before, after = learner.untrained_twin().representations(), learner.agent.representations()
+        similarities = [[cosines(vectors[role][real]) for vectors in (before, after)] for role in after]
+        return Ended(
+            run, record | {"roles": np.array(list(after)), "similarities": np.round(similarities, 3)}
+        )
+
+    def tables(self, ended: Sequence[Ended]) -> Tables:
+        names, n_baseline = real_stimuli(self.design).index, self.design.trial_counts["baseline"]
+        first, second = (names[places] for places in stimulus_pairs(len(names)))
+        answers, tables = stimulus_numbers(make_trials(self.design))[1], []
+        for run, record in ended:
+            mastered = reaches((record["choices"] == answers)[:n_baseline].mean(), MASTERY)
+            for role, (before, after) in zip(record["roles"].tolist(), record["similarities"], strict=True):
+                pairs = {"role": role, "first": first, "second": second, "before": before, "after": after}
+                tables.append(pd.DataFrame({"mastered": mastered, **pairs, **self.key, "seed": run["seed"]}))
+        return {"similarities": pd.concat(tables)}
+
+
+class RepresentationsParams(ConditionsParams):
     template = "representations.ipynb"
     tables = ("similarities.parquet", "clustering.csv")
+    job_type = RepresentationsJob
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
@@ -33,20 +65,15 @@ class Params(ConditionsParams):
         return params
 
 
-def record_similarities(params: Params) -> pd.DataFrame:
+def record_similarities(
+    params: RepresentationsParams, folder: str | PathLike[str] | None = None, device: str = "cpu"
+) -> pd.DataFrame:
     """Train each network, and list the similarity of every two stimuli in each role, before and after.
 
-    Pairs of stimuli come in the order of `stimulus_pairs`.
+    Pairs of stimuli come in the order of `stimulus_pairs`. With a results folder, only the seeds that it
+    lacks are run.
     """
-    return pd.concat(
-        (
-            table.assign(**cohort.design.condition, agent=cohort.name, seed=seed)
-            for cohort in params.cohorts()
-            for seed in params.batch.seeds
-            for table in _before_and_after(cohort, seed)
-        ),
-        ignore_index=True,
-    )
+    return results_of(params.jobs(), ["similarities"], folder, device)["similarities"]
 
 
 def predicted_similarity(design: Design, role: str) -> np.ndarray:
@@ -72,25 +99,3 @@ def cosines(vectors: np.ndarray) -> np.ndarray:
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     directions = vectors / np.where(lengths, lengths, 1)
     return (directions @ directions.T)[stimulus_pairs(len(vectors))]
-
-
-def _before_and_after(cohort: Cohort, seed: int) -> Iterator[pd.DataFrame]:
-    subject, names = cohort.enrol(seed), real_stimuli(cohort.design).index
-    before = subject.agent.representations()
-    cohort.train(subject, subject.lesson)
-    after = subject.agent.representations()
-    baseline = (cohort.test(subject) == cohort.answers)[: cohort.n_baseline].mean()
-
-    first, second = stimulus_pairs(len(names))
-    real = subject.ids[: len(names)]
-    for role in after:
-        yield pd.DataFrame(
-            {
-                "mastered": reaches(baseline, MASTERY),
-                "role": role,
-                "first": names[first],
-                "second": names[second],
-                "before": cosines(before[role][real]).round(3),
-                "after": cosines(after[role][real]).round(3),
-            }
-        )

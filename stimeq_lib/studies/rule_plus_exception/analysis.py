@@ -9,20 +9,20 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.batch.formats import read_record
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.formats.records import read_record
+from stimeq_lib.formats.table_file import write_table
 from stimeq_lib.spelling import choose
 from stimeq_lib.studies.rule_plus_exception import claims, recovery, transfer_1998
 from stimeq_lib.studies.rule_plus_exception.comparison import compare_blocks, compare_stimuli
-from stimeq_lib.studies.rule_plus_exception.design import Design
+from stimeq_lib.studies.rule_plus_exception.design import CategoryTask
 from stimeq_lib.studies.rule_plus_exception.experiments import STAND_IN_2008
 from stimeq_lib.studies.rule_plus_exception.likelihood import Likelihood
 from stimeq_lib.studies.rule_plus_exception.models import Candidate, Model
-from stimeq_lib.studies.rule_plus_exception.params import Params
+from stimeq_lib.studies.rule_plus_exception.params import CategoryParams
 from stimeq_lib.studies.rule_plus_exception.participants import EXCLUDED, sort_participants
 from stimeq_lib.studies.rule_plus_exception.search import Effort
 from stimeq_lib.studies.rule_plus_exception.trial_file import as_file
-from stimeq_lib.table_file import write_table
 from stimeq_lib.workbook import REFERENCE
 
 FIT = ["cluster", "model", "fitted to"]
@@ -33,9 +33,9 @@ FRESH_ORDERS = 200
 class Study:
     """Only the fits take long. `Study.open` reads those from a results folder, and works out the rest."""
 
-    def __init__(self, params: Params) -> None:
+    def __init__(self, params: CategoryParams) -> None:
         self.params = params
-        self.design = Design(params.structure)
+        self.design = CategoryTask(params.structure)
         self.candidates = {name: Candidate.holding(name, held) for name, held in params.models.items()}
         self.candidates_1998 = {
             name: Candidate.holding(name, transfer_1998.HELD | held)
@@ -52,7 +52,7 @@ class Study:
         if record.get("study") != "rule-plus-exception":
             raise StimeqError(f"{folder} holds no rule-plus-exception results. Check the path.")
         trials = record["params"]["trials"]
-        study = cls(Params.checked(record["params"] | {"trials": trials and str(folder / trials)}))
+        study = cls(CategoryParams.checked(record["params"] | {"trials": trials and str(folder / trials)}))
         study._stored = folder
         return study
 
@@ -226,7 +226,9 @@ class Study:
         write_table(Path(folder, "claims.csv"), self.claims)
 
     def _reduced(self, starts: str) -> str:
-        less = any(getattr(self.params, key) < Params.model_fields[key].default for key in (starts, "steps"))
+        less = any(
+            getattr(self.params, key) < CategoryParams.model_fields[key].default for key in (starts, "steps")
+        )
         return "; reduced search" if less else ""
 
     def _slow(self, name: str, work_out: Callable[[], pd.DataFrame]) -> pd.DataFrame:
@@ -237,7 +239,7 @@ class Study:
         return pd.read_csv(path).drop(columns="data")
 
     def _for_each_fit(
-        self, compare: Callable[[Design, pd.DataFrame, np.ndarray], pd.DataFrame]
+        self, compare: Callable[[CategoryTask, pd.DataFrame, np.ndarray], pd.DataFrame]
     ) -> pd.DataFrame:
         tables = {}
         for key, model in self.fitted.items():
@@ -246,5 +248,5 @@ class Study:
         return pd.concat(tables, names=FIT).reset_index(FIT).reset_index(drop=True)
 
 
-def _described(table: pd.DataFrame, design: Design) -> pd.DataFrame:
+def _described(table: pd.DataFrame, design: CategoryTask) -> pd.DataFrame:
     return table.assign(stimulus=table["stimulus"].map(design.describe))

@@ -1,11 +1,12 @@
 """The papers' claims, each with a computed verdict. The thresholds are ours."""
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.stats import t as student
 
+from stimeq_lib.analysis.verdicts import Check, Finding, NotTestedError, verdict_on
 from stimeq_lib.studies.rule_plus_exception.design import NEAR_EXCEPTION, TRANSFER
 from stimeq_lib.studies.rule_plus_exception.models import MODELS
 from stimeq_lib.studies.rule_plus_exception.participants import ALPHA, EXCLUDED
@@ -15,12 +16,6 @@ WEAK = 0.70  # a preference is weak below this share
 
 Verdict = tuple[str, str, str]
 """Claim, verdict and evidence."""
-Finding = tuple[bool, str]
-"""Whether a claim holds, and the evidence."""
-
-
-class _UntestableError(Exception):
-    """The results lack what a claim speaks of."""
 
 
 def judge_1998(summary: pd.DataFrame) -> list[Verdict]:
@@ -28,7 +23,7 @@ def judge_1998(summary: pd.DataFrame) -> list[Verdict]:
 
     def fitted(name: str) -> pd.Series:
         if name not in summary.index:
-            raise _UntestableError(f"{MODELS[name].title} was not fitted to the 1998 data")
+            raise NotTestedError(f"{MODELS[name].title} was not fitted to the 1998 data")
         return summary.loc[name]
 
     def fits_better() -> Finding:
@@ -49,14 +44,14 @@ def judge_1998(summary: pd.DataFrame) -> list[Verdict]:
         named = [f"{MODELS[name].title}, RMSD {models[name]['RMSD']:.3f}" for name in passing]
         return passing == ["atrium-1998"], f"by rule: {'; '.join(named) or 'none'}"
 
-    checks: dict[str, Callable[[], Finding]] = {
+    checks: dict[str, Check] = {
         "ATRIUM fits people's transfer better than ALCOVE.": fits_better,
         "ATRIUM extrapolates by rule, as people do.": lambda: by_rule("atrium-1998", True),
         "ALCOVE does not.": lambda: by_rule("alcove", False),
         "ALCOVEc does (Rodrigues & Murre, 2007).": lambda: by_rule("alcovec", True),
         "Of the three, only ATRIUM does (the contrary of claim 4).": only_atrium,
     }
-    return [_judge(f"1998 data: {claim}", check) for claim, check in checks.items()]
+    return [(f"1998 data: {claim}", *verdict_on(check)) for claim, check in checks.items()]
 
 
 def judge_2008(
@@ -67,29 +62,29 @@ def judge_2008(
 
     def of_cluster_1(table: pd.DataFrame) -> pd.DataFrame:
         if not exceptions[1] > 0.5:
-            raise _UntestableError("no cluster learned any exceptions")
+            raise NotTestedError("no cluster learned any exceptions")
         return table[table["cluster"] == 1]
 
     def of_fit(table: pd.DataFrame, name: str, span: str = ALL_PHASES) -> pd.DataFrame:
         table = of_cluster_1(table)
         if (rows := table[(table["model"] == name) & (table["fitted to"] == span)]).empty:
-            raise _UntestableError(f"there is no such fit of {MODELS[name].title}")
+            raise NotTestedError(f"there is no such fit of {MODELS[name].title}")
         return rows
 
     def of_kind(cells: pd.DataFrame, *kinds: str) -> pd.DataFrame:
         if (cells := cells[cells["kind"].isin(kinds)]).empty:
-            raise _UntestableError(f"the last phase has no {' or '.join(kinds)} items")
+            raise NotTestedError(f"the last phase has no {' or '.join(kinds)} items")
         return cells
 
     def two_kinds() -> Finding:
         if len(exceptions.dropna()) < 2:
-            raise _UntestableError("it takes exceptions and two clusters")
+            raise NotTestedError("it takes exceptions and two clusters")
         evidence = f"exceptions correct, by cluster: {', '.join(f'{share:.2f}' for share in exceptions)}"
         return exceptions.max() > 0.5 > exceptions.min(), evidence
 
     def follow_rule() -> Finding:
         if len(shares := of_cluster_1(people)["T_E by rule"].dropna()) < 2:
-            raise _UntestableError("it takes two exception learners who answered T_E items")
+            raise NotTestedError("it takes two exception learners who answered T_E items")
         margin = student.isf(ALPHA / 2, len(shares) - 1) * shares.sem()
         return shares.mean() - margin > 0.5, f"{shares.mean():.2f} by rule, ± {margin:.2f} (95% interval)"
 
@@ -115,7 +110,7 @@ def judge_2008(
         )
         return near == reversals == 0, evidence
 
-    checks = {
+    checks: dict[str, Check] = {
         "One cluster of learners learns the exceptions, and another does not.": two_kinds,
         "Exception learners follow the rule on T_E items.": follow_rule,
         "ALCOVEc misses every T_E item, and reverses some.": alcovec_misses,
@@ -123,18 +118,11 @@ def judge_2008(
         "ATRIUM has a lower BIC than ALCOVEc.": lower_bic,
         "ATRIUM misses no T_E item, and reverses no stimulus.": atrium_hits,
     }
-    return [_judge(f"2008: {claim}", check, circular=simulated) for claim, check in checks.items()]
+    if simulated:
+        checks = {claim: partial(_circular, check) for claim, check in checks.items()}
+    return [(f"2008: {claim}", *verdict_on(check)) for claim, check in checks.items()]
 
 
-def _judge(claim: str, check: Callable[[], Finding], circular: bool = False) -> Verdict:
-    try:
-        holds, evidence = check()
-    except _UntestableError as lack:
-        return claim, "not tested", str(lack)
-    if circular:
-        return (
-            claim,
-            "not tested",
-            f"needs people; {'true' if holds else 'false'} of the simulation: {evidence}",
-        )
-    return claim, "replicated" if holds else "not replicated", evidence
+def _circular(check: Check) -> Finding:
+    holds, evidence = check()
+    raise NotTestedError(f"needs people; {'true' if holds else 'false'} of the simulation: {evidence}")

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from stimeq_lib.studies.rule_plus_exception.design import NONE, Design
+from stimeq_lib.studies.rule_plus_exception.design import NONE, CategoryTask
 
 CONFIDENCE = 0.99
 
 
-def compare_stimuli(design: Design, trials: pd.DataFrame, predicted: np.ndarray) -> pd.DataFrame:
+def compare_stimuli(design: CategoryTask, trials: pd.DataFrame, predicted: np.ndarray) -> pd.DataFrame:
     """The share of rule-consistent responses to each stimulus in the last phase, observed and predicted.
 
     A miss is an observed share outside the model's 99% binomial interval. It is reversed if the two lie on
@@ -31,7 +31,7 @@ def compare_stimuli(design: Design, trials: pd.DataFrame, predicted: np.ndarray)
     return cells.reset_index()
 
 
-def compare_blocks(design: Design, trials: pd.DataFrame, predicted: np.ndarray) -> pd.DataFrame:
+def compare_blocks(design: CategoryTask, trials: pd.DataFrame, predicted: np.ndarray) -> pd.DataFrame:
     """Learning curves, observed and predicted."""
     answered = (trials["response"] != NONE).to_numpy()
     trials, predicted = trials[answered], predicted[answered]
@@ -40,7 +40,7 @@ def compare_blocks(design: Design, trials: pd.DataFrame, predicted: np.ndarray) 
     return curves.assign(predicted=learning_curves(design, trials, predicted)["accuracy"])
 
 
-def learning_curves(design: Design, trials: pd.DataFrame, probability: np.ndarray) -> pd.DataFrame:
+def learning_curves(design: CategoryTask, trials: pd.DataFrame, probability: np.ndarray) -> pd.DataFrame:
     """Accuracy on rule items and on exceptions, in each block that has feedback."""
     trials = design.annotate(trials).assign(accuracy=probability[np.arange(len(trials)), trials["category"]])
     taught = trials[trials["category"] != NONE]

@@ -15,7 +15,7 @@ NONE = -1
 RULE, EXCEPTION, NEAR_EXCEPTION, TRANSFER = "rule", "exception", "T_E", "T"
 
 
-class Design:
+class CategoryTask:
     """Stimuli are numbered from 0 through the grid, the last dimension changing fastest.
 
     Categories are numbered in the order that the structure names them.

@@ -11,7 +11,13 @@ from stimeq_lib.studies.rule_plus_exception import transfer_1998
 from stimeq_lib.studies.rule_plus_exception.analysis import Study
 from stimeq_lib.studies.rule_plus_exception.claims import ALL_PHASES
 from stimeq_lib.studies.rule_plus_exception.comparison import compare_blocks, compare_stimuli, learning_curves
-from stimeq_lib.studies.rule_plus_exception.design import EXCEPTION, NEAR_EXCEPTION, NONE, TRANSFER, Design
+from stimeq_lib.studies.rule_plus_exception.design import (
+    EXCEPTION,
+    NEAR_EXCEPTION,
+    NONE,
+    TRANSFER,
+    CategoryTask,
+)
 from stimeq_lib.studies.rule_plus_exception.experiments import FINAL_ACCURACY_1998
 from stimeq_lib.studies.rule_plus_exception.models import MODELS, Model
 from stimeq_lib.studies.rule_plus_exception.panels import KIND_COLOURS, Grid, draw_curves, panels, plate
@@ -180,7 +186,7 @@ def what_if(study: Study, name: str, year: int = 1998, **changes: float | str) -
     return figure
 
 
-def _draw_phase(axes: Axes, design: Design, phase: int, title: str) -> Grid:
+def _draw_phase(axes: Axes, design: CategoryTask, phase: int, title: str) -> Grid:
     grid = Grid(axes, design, title)
     for stimulus, shown in design.block[design.block["phase"] == phase].groupby("stimulus")["category"]:
         kind, category = design.stimuli.at[stimulus, "kind"], shown.max()
@@ -191,7 +197,7 @@ def _draw_phase(axes: Axes, design: Design, phase: int, title: str) -> Grid:
     return grid
 
 
-def _category_legend(figure: Plate, design: Design) -> None:
+def _category_legend(figure: Plate, design: CategoryTask) -> None:
     labels = [*(f"category {name}" for name in design.categories), "no feedback"]
     patches = [Patch(color=colour) for colour in [*CATEGORY_COLOURS[: len(labels) - 1], UNTAUGHT]]
     figure.legend(patches, labels, loc="outside lower center", ncols=5)
@@ -214,7 +220,7 @@ def _draw_learning_1998(axes: Axes, study: Study, model: Model, title: str) -> N
         axes.plot(place, accuracy, "<", color=KIND_COLOURS[kind], ms=4)
 
 
-def _draw_misses(axes: Axes, design: Design, title: str, cells: pd.DataFrame) -> None:
+def _draw_misses(axes: Axes, design: CategoryTask, title: str, cells: pd.DataFrame) -> None:
     grid = Grid(axes, design, title)
     grid.shade(cells["predicted"])
     for stimulus in cells.index[cells["miss"]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.studies.rule_plus_exception.design import NONE, Design
+from stimeq_lib.studies.rule_plus_exception.design import NONE, CategoryTask
 from stimeq_lib.studies.rule_plus_exception.models import Model
 from stimeq_lib.studies.rule_plus_exception.models.sessions import lay_out
 from stimeq_lib.studies.rule_plus_exception.search import Effort, search
@@ -23,7 +23,7 @@ class Likelihood:
     """The likelihood of the responses that count, at any values of a model. It learns from every trial."""
 
     def __init__(
-        self, model: Model, design: Design, trials: pd.DataFrame, skip: int = 0, from_phase: int = 1
+        self, model: Model, design: CategoryTask, trials: pd.DataFrame, skip: int = 0, from_phase: int = 1
     ):
         self.model, self.design = model, design
         self.sessions = lay_out(design, trials, model.recruitment)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Rectangle
 
-from stimeq_lib.studies.rule_plus_exception.design import EXCEPTION, NEAR_EXCEPTION, RULE, Design
+from stimeq_lib.studies.rule_plus_exception.design import EXCEPTION, NEAR_EXCEPTION, RULE, CategoryTask
 from stimeq_lib.views.style import BLUE, GREY, INK, ORANGE, PAGE_WIDTH, Plate
 
 KIND_COLOURS = {RULE: BLUE, EXCEPTION: ORANGE}
@@ -34,7 +34,7 @@ def panels(figure: Plate, count: int, columns: int) -> list[Axes]:
 class Grid:
     """The first dimension runs across. Up the side go the levels of the others."""
 
-    def __init__(self, axes: Axes, design: Design, title: str, stimuli: Collection[int] = ()) -> None:
+    def __init__(self, axes: Axes, design: CategoryTask, title: str, stimuli: Collection[int] = ()) -> None:
         """With `stimuli`, only the rows that hold one are drawn."""
         self.axes, self.design = axes, design
         sides = [tuple(levels[1:]) for levels in design.levels]

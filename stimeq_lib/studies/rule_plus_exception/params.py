@@ -9,9 +9,11 @@ import pandas as pd
 from pydantic import Field
 
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.formats.study_params import StudyParams
+from stimeq_lib.formats.table_file import MAX_ROWS
 from stimeq_lib.settings import Count, SettingError, Settings, respell_keys, setting, under
 from stimeq_lib.spelling import choose, plain
-from stimeq_lib.studies.rule_plus_exception.design import Design
+from stimeq_lib.studies.rule_plus_exception.design import CategoryTask
 from stimeq_lib.studies.rule_plus_exception.experiments import STAND_IN_2008
 from stimeq_lib.studies.rule_plus_exception.likelihood import counts
 from stimeq_lib.studies.rule_plus_exception.models import MODELS
@@ -24,14 +26,12 @@ from stimeq_lib.studies.rule_plus_exception.structure import (
     filled_in,
 )
 from stimeq_lib.studies.rule_plus_exception.trial_file import MAX_PARTICIPANTS, read_trials
-from stimeq_lib.studies.study import StudyParams
-from stimeq_lib.table_file import MAX_ROWS
 
 Values = dict[str, float | str]
 """Some of a model's settings."""
 
 
-class Group(Settings):
+class SimulatedGroup(Settings):
     """Simulated participants who share one model."""
 
     participants: Count = Field(ge=1, le=MAX_PARTICIPANTS, description="how many there are")
@@ -43,13 +43,13 @@ class Group(Settings):
 _NO_ATTENTION: Values = {"attention_rate": 0.0}  # as in the paper's fit of ATRIUM to exception learners
 _NO_EXEMPLARS: Values = {"weight_rate": 0.0, "gate_rate": 0.0, "gate_bias": -6.0, "rule_gain": 5.0}
 GROUPS = {
-    "exception learners": Group(participants=60, model="atrium", settings=_NO_ATTENTION),
-    "rule learners": Group(participants=51, model="atrium-1998", settings=_NO_EXEMPLARS),
-    "guessers": Group(participants=29, model="alcove", settings={"lapse": 1.0}),
+    "exception learners": SimulatedGroup(participants=60, model="atrium", settings=_NO_ATTENTION),
+    "rule learners": SimulatedGroup(participants=51, model="atrium-1998", settings=_NO_EXEMPLARS),
+    "guessers": SimulatedGroup(participants=29, model="alcove", settings={"lapse": 1.0}),
 }
 
 
-class Params(StudyParams):
+class CategoryParams(StudyParams):
     """`docs/rule_plus_exception.md` describes each key."""
 
     template = "rule_plus_exception.ipynb"
@@ -58,7 +58,7 @@ class Params(StudyParams):
     trials: str = ""
     columns: dict[str, str] = Field({})
     structure: Structure = STAND_IN_2008
-    simulated: dict[str, Group] = GROUPS
+    simulated: dict[str, SimulatedGroup] = GROUPS
     models: dict[str, Values] = Field({"alcovec": {}, "atrium": _NO_ATTENTION})
     models_1998: dict[str, Values] = Field({"alcove": {}, "alcovec": {}, "atrium-1998": {}})
     clusters: Count = setting(2, "paper", "clusters of learners, by k-means", ge=1, le=6)
@@ -86,7 +86,7 @@ class Params(StudyParams):
 
     def check_inputs(self) -> None:
         """Go as far as the clusters, and see that each has responses to fit."""
-        design = Design(self.structure)
+        design = CategoryTask(self.structure)
         trials = self.load_trials(design)
         with under(self.trials or "simulated"):
             cluster = sort_participants(design, trials, self.clusters, self.seed)["cluster"]
@@ -97,7 +97,7 @@ class Params(StudyParams):
                     "trials, or lower `skip_trials`."
                 )
 
-    def load_trials(self, design: Design) -> pd.DataFrame:
+    def load_trials(self, design: CategoryTask) -> pd.DataFrame:
         """The trials of the user's file or, with none, of the simulated participants."""
         if self.trials:
             return read_trials(Path(self.trials), design, self.columns)
@@ -131,7 +131,7 @@ class Params(StudyParams):
 
 def _structure(given: Any) -> Structure:
     structure = Structure.checked(given)
-    Design(structure)  # which refuses a structure that has no rule
+    CategoryTask(structure)  # which refuses a structure that has no rule
     return structure
 
 
@@ -152,14 +152,14 @@ def _models(given: Any) -> dict[str, Values]:
     return models
 
 
-def _groups(given: Any) -> dict[str, Group]:
-    def group(given: Any) -> Group:
-        values = filled_in(entries(given, "participants: 40"), Group)
+def _groups(given: Any) -> dict[str, SimulatedGroup]:
+    def group(given: Any) -> SimulatedGroup:
+        values = filled_in(entries(given, "participants: 40"), SimulatedGroup)
         with under("model"):
             model = choose("model", MODELS, values["model"])
         with under("settings"):
             settings = _values(model, values.get("settings"))
-        return Group.checked(values | {"model": model, "settings": settings})
+        return SimulatedGroup.checked(values | {"model": model, "settings": settings})
 
     return each_entry(given, "learners: {participants: 40, model: atrium}", group)
 

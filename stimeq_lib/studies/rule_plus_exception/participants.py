@@ -6,7 +6,13 @@ from scipy.cluster.vq import kmeans, vq
 from scipy.stats import binom
 
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.studies.rule_plus_exception.design import EXCEPTION, NEAR_EXCEPTION, NONE, TRANSFER, Design
+from stimeq_lib.studies.rule_plus_exception.design import (
+    EXCEPTION,
+    NEAR_EXCEPTION,
+    NONE,
+    TRANSFER,
+    CategoryTask,
+)
 from stimeq_lib.studies.rule_plus_exception.models import Model
 
 ALPHA = 0.05
@@ -15,14 +21,14 @@ EXCLUDED = 0
 """The cluster of those who did not learn. Cluster 1 is the best at the exceptions."""
 
 
-def simulate(model: Model, design: Design, participants: int, rng: np.random.Generator) -> pd.DataFrame:
+def simulate(model: Model, design: CategoryTask, participants: int, rng: np.random.Generator) -> pd.DataFrame:
     """Trials, each with a response drawn from the model's probabilities."""
     trials = design.trials(participants, rng)
     thresholds = model.predict(design, trials).cumsum(axis=1)[:, :-1]
     return trials.assign(response=(rng.random((len(trials), 1)) >= thresholds).sum(axis=1))
 
 
-def sort_participants(design: Design, trials: pd.DataFrame, clusters: int, seed: int) -> pd.DataFrame:
+def sort_participants(design: CategoryTask, trials: pd.DataFrame, clusters: int, seed: int) -> pd.DataFrame:
     """A row per participant: their cluster, and how they ended the experiment.
 
     A learner is one who beats chance in the last phase that has feedback, by a one-sided binomial test.

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.studies.rule_plus_exception.design import Design
+from stimeq_lib.studies.rule_plus_exception.design import CategoryTask
 from stimeq_lib.studies.rule_plus_exception.likelihood import Likelihood
 from stimeq_lib.studies.rule_plus_exception.models import Candidate
 from stimeq_lib.studies.rule_plus_exception.participants import simulate
@@ -18,7 +18,7 @@ TOLERANCE = 0.25
 
 def cross_fit(
     candidates: Mapping[str, Candidate],
-    design: Design,
+    design: CategoryTask,
     participants: int,
     skip: int,
     seed: int,

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.studies.rule_plus_exception.design import EXCEPTION, Design
+from stimeq_lib.studies.rule_plus_exception.design import EXCEPTION, CategoryTask
 from stimeq_lib.studies.rule_plus_exception.experiments import ERICKSON_1998, PEOPLE_1998
 from stimeq_lib.studies.rule_plus_exception.models import Model
 from stimeq_lib.studies.rule_plus_exception.models.sessions import lay_out
 from stimeq_lib.studies.rule_plus_exception.search import Effort, search
 
-DESIGN = Design(ERICKSON_1998)
+DESIGN = CategoryTask(ERICKSON_1998)
 PEOPLE = pd.Series(
     {
         DESIGN.stimulus([position, height]): share

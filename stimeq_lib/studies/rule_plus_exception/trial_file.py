@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from stimeq_lib.formats.table_file import TableFile
 from stimeq_lib.spelling import plain
-from stimeq_lib.studies.rule_plus_exception.design import NONE, Design
+from stimeq_lib.studies.rule_plus_exception.design import NONE, CategoryTask
 from stimeq_lib.studies.rule_plus_exception.structure import MAX_TRIALS
-from stimeq_lib.table_file import TableFile
 
 MAX_PARTICIPANTS = 2000
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "none", "null")
@@ -18,7 +18,7 @@ ORDER = ["phase", "block", "trial"]
 
 
 def read_trials(
-    path: Path, design: Design, columns: Mapping[str, str] | None = None, own_feedback: bool = False
+    path: Path, design: CategoryTask, columns: Mapping[str, str] | None = None, own_feedback: bool = False
 ) -> pd.DataFrame:
     """Each participant's trials in the order shown, with stimuli and categories as the design numbers them.
 
@@ -45,7 +45,7 @@ def read_trials(
     return trials.assign(block=trials.groupby(["participant", "phase"]).cumcount() // block_length + 1)
 
 
-def as_file(design: Design, trials: pd.DataFrame) -> pd.DataFrame:
+def as_file(design: CategoryTask, trials: pd.DataFrame) -> pd.DataFrame:
     """The table that `read_trials` reads."""
     names = dict(enumerate(design.categories)) | {NONE: ""}
     levels = design.levels[trials["stimulus"]].T
@@ -62,7 +62,7 @@ def as_file(design: Design, trials: pd.DataFrame) -> pd.DataFrame:
 
 
 class _TrialFile(TableFile):
-    def __init__(self, path: Path, design: Design, columns: Mapping[str, str]) -> None:
+    def __init__(self, path: Path, design: CategoryTask, columns: Mapping[str, str]) -> None:
         self.design = design
         needed = ["participant", "category", "response", *columns]
         needed += [] if "stimulus" in columns else design.dimensions

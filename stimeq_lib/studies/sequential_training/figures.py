@@ -3,9 +3,10 @@
 from textwrap import fill
 
 import pandas as pd
+import seaborn as sns
 
 from stimeq_lib.mts.design import TESTS, Design
-from stimeq_lib.studies.sequential_training.experiment import SCHEDULES, Params, accuracy
+from stimeq_lib.studies.sequential_training.experiment import SCHEDULES, SequentialParams, accuracy
 from stimeq_lib.views.scores import label_top
 from stimeq_lib.views.style import (
     BLUE,
@@ -20,13 +21,11 @@ from stimeq_lib.views.style import (
     styled,
 )
 
-LINES = dict(
-    zip(TESTS, [(INK, "dashdot"), (BLUE, "solid"), (ORANGE, "dashed"), (GREEN, "dotted")], strict=True)
-)
+COLOURS = dict(zip(TESTS, [INK, BLUE, ORANGE, GREEN], strict=True))
 
 
 @styled
-def unlocking(counts: pd.DataFrame, params: Params, design: Design, agent: str) -> Plate:
+def unlocking(counts: pd.DataFrame, params: SequentialParams, design: Design, agent: str) -> Plate:
     """Test accuracy by sample (above) and by test (below) as samples are trained, under each schedule.
 
     Every run is shown, whether or not it ends by mastering baseline.
@@ -51,8 +50,8 @@ def unlocking(counts: pd.DataFrame, params: Params, design: Design, agent: str) 
         label_top(above, len(samples))
         above.tick_params(axis="x", labelrotation=90, labelsize=6.5)
         above.set_title("each sample alone" if schedule == "alone" else "with all earlier samples")
-        for test, scores in accuracy(of_schedule, ["step", "test"]).unstack().items():
-            below.plot(scores, color=LINES[test][0], ls=LINES[test][1], label=test)
+        by_test = accuracy(of_schedule, ["step", "test"]).unstack()
+        sns.lineplot(by_test, palette=COLOURS, ax=below).get_legend().remove()
         below.axhline(design.chance, color=GREY, lw=0.6, zorder=0)
         below.set_xticks(range(len(trained) + 1), ["none", *trained], rotation=90, size=6.5)
         below.set(xlabel="sample just trained", ylim=(0, 1.03))

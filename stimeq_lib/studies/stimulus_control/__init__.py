@@ -6,8 +6,8 @@ Animal Behaviour, 56, 1383-1389.
 
 from stimeq_lib.studies.stimulus_control import figures, tables
 from stimeq_lib.studies.stimulus_control.experiments import discriminate
-from stimeq_lib.studies.stimulus_control.explorer import Explorer
-from stimeq_lib.studies.stimulus_control.params import Params
+from stimeq_lib.studies.stimulus_control.explorer import GradientExplorer as Explorer
+from stimeq_lib.studies.stimulus_control.params import ControlParams as Params
 from stimeq_lib.studies.stimulus_control.results import replicate
 from stimeq_lib.studies.stimulus_control.stimuli import Signal
 

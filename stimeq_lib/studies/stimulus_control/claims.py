@@ -5,11 +5,13 @@ The tests and their margins are ours: the paper claims shapes and orderings, and
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from stimeq_lib.analysis.verdicts import Finding, NotTestedError, verdict_on
 from stimeq_lib.studies.stimulus_control.experiments import Experiments, Group
 from stimeq_lib.studies.stimulus_control.gradient import RESPONSE_MARGIN
 from stimeq_lib.studies.stimulus_control.params import Procedure
@@ -23,7 +25,7 @@ REVIEW = "our check, from the 2003 review"
 UNSOURCED = "our check, unsourced"
 
 
-class Finding(NamedTuple):
+class Observed(NamedTuple):
     """Whether each network bears a claim out, and the measure behind that."""
 
     groups: list[Group]
@@ -37,7 +39,7 @@ class Finding(NamedTuple):
 class Claim:
     basis: str
     statement: str
-    test: Callable[[Experiments], Finding]
+    test: Callable[[Experiments], Observed]
     compares: str = ""  # the params key that must list two values or more
 
 
@@ -63,18 +65,18 @@ def _at_offsets(measure: str, groups: list[Group]) -> str:
     return f"{measure} at offset {_joined(group.offset for group in groups)}"
 
 
-def _single_peak(experiments: Experiments) -> Finding:
+def _single_peak(experiments: Experiments) -> Observed:
     groups = experiments.peak_shift
     drops = _across(groups, lambda group: group.translation_test.height - group.translation_test.shoulder)
     holds = _throughout(drops > RESPONSE_MARGIN)
-    return Finding(groups, holds, _at_offsets("fall from the peak to the higher end", groups), drops)
+    return Observed(groups, holds, _at_offsets("fall from the peak to the higher end", groups), drops)
 
 
-def _shift_is_away(experiments: Experiments) -> Finding:
+def _shift_is_away(experiments: Experiments) -> Observed:
     groups = experiments.peak_shift
     shifts = _across(groups, lambda group: group.shift)
     peaked = _across(groups, lambda group: group.translation_test.peaked)
-    return Finding(
+    return Observed(
         groups,
         _throughout(peaked & (shifts > SHIFT_MARGIN)),
         _at_offsets("shift away from S−", groups),
@@ -83,47 +85,47 @@ def _shift_is_away(experiments: Experiments) -> Finding:
     )
 
 
-def _shift_grows(experiments: Experiments) -> Finding:
+def _shift_grows(experiments: Experiments) -> Observed:
     away = _shift_is_away(experiments)
     return away._replace(holds=falls(away.values, SHIFT_MARGIN) & (away.values[:, 0] > SHIFT_MARGIN))
 
 
-def _peak_rises(experiments: Experiments) -> Finding:
+def _peak_rises(experiments: Experiments) -> Observed:
     groups = experiments.peak_shift
     heights = _across(groups, lambda group: group.translation_test.height)
     excess = heights[:, 0] - groups[0].translation_test.at(groups[0].positive.position)
     holds = falls(heights, RESPONSE_MARGIN) & (excess > RESPONSE_MARGIN)
-    return Finding(groups, holds, _at_offsets("peak height", groups), heights)
+    return Observed(groups, holds, _at_offsets("peak height", groups), heights)
 
 
-def _peak_is_near(experiments: Experiments) -> Finding:
+def _peak_is_near(experiments: Experiments) -> Observed:
     group = experiments.basic
     distance = np.abs(group.shift)
     holds = group.translation_test.peaked & (distance <= group.params.signal_width / 2)
-    return Finding([group], holds, "distance of the peak from S+", distance[:, None], 1)
+    return Observed([group], holds, "distance of the peak from S+", distance[:, None], 1)
 
 
-def _monotonic(group: Group, best: float) -> Finding:
+def _monotonic(group: Group, best: float) -> Observed:
     """The response grows all the way to the intensity `best`, 0 or 1, where it passes that to S+."""
     gradient, trained = group.intensity_test, group.positive.intensity
     from_best = gradient.responses[:, ::-1] if best else gradient.responses
     holds = falls(from_best, RESPONSE_MARGIN) & (gradient.at(best) - gradient.at(trained) > RESPONSE_MARGIN)
     values = np.column_stack([gradient.at(level) for level in (0, trained, 1)])
-    return Finding([group], holds, f"response at intensity 0, {trained:g} (S+), 1", values)
+    return Observed([group], holds, f"response at intensity 0, {trained:g} (S+), 1", values)
 
 
-def _steepens(experiments: Experiments) -> Finding:
+def _steepens(experiments: Experiments) -> Observed:
     groups = experiments.steepness
     slopes = _across(groups, lambda group: group.intensity_test.steepness)
     measure = f"steepest slope with S− at {_joined(group.negative.intensity for group in groups)}"
-    return Finding(groups, falls(-np.log(slopes + 1e-12), RATIO_MARGIN), measure, slopes, 1)
+    return Observed(groups, falls(-np.log(slopes + 1e-12), RATIO_MARGIN), measure, slopes, 1)
 
 
-def _learned_sooner(experiments: Experiments) -> Finding:
+def _learned_sooner(experiments: Experiments) -> Observed:
     groups = experiments.speed
     passes = _across(groups, lambda group: group.passes)
     measure = f"passes with S+ at {_joined(group.positive.intensity for group in groups)}"
-    return Finding(groups, falls(np.log1p(passes), RATIO_MARGIN), measure, passes, 0)
+    return Observed(groups, falls(np.log1p(passes), RATIO_MARGIN), measure, passes, 0)
 
 
 CLAIMS = {
@@ -160,7 +162,7 @@ def judge_claims(by_procedure: Mapping[Procedure, Experiments]) -> pd.DataFrame:
     holds in three quarters of them, and `not tested` if they are fewer than half of all.
     """
     rows = [
-        (name, procedure, claim.basis, claim.statement, *_judge(claim, experiments))
+        (name, procedure, claim.basis, claim.statement, *verdict_on(partial(_check, claim, experiments)))
         for name, claim in CLAIMS.items()
         for procedure, experiments in by_procedure.items()
     ]
@@ -168,17 +170,17 @@ def judge_claims(by_procedure: Mapping[Procedure, Experiments]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).set_index(["id", "procedure"])
 
 
-def _judge(claim: Claim, experiments: Experiments) -> tuple[str, str]:
+def _check(claim: Claim, experiments: Experiments) -> Finding:
     if claim.compares and len(getattr(experiments.basic.params, claim.compares)) < 2:
-        return "not tested", f"needs two or more {claim.compares}"
+        raise NotTestedError(f"needs two or more {claim.compares}")
     finding = claim.test(experiments)
     learned = _throughout(_across(finding.groups, lambda group: group.learned))
     if learned.mean() < 0.5:
-        return "not tested", f"only {learned.sum()} of {len(learned)} networks learned every discrimination"
+        raise NotTestedError(f"only {learned.sum()} of {len(learned)} networks learned every discrimination")
 
     holds, means = finding.holds[learned], finding.values[learned].mean(axis=0)
     evidence = f"holds in {holds.sum()} of {len(holds)} networks"
     if not learned.all():
         evidence += f" ({(~learned).sum()} more did not learn)"
     evidence += f"; mean {finding.measure}: " + ", ".join(f"{mean:z.{finding.decimals}f}" for mean in means)
-    return "replicated" if holds.mean() >= AGREEMENT else "not replicated", evidence
+    return holds.mean() >= AGREEMENT, evidence

@@ -10,8 +10,8 @@ from stimeq_lib.errors import StimeqError
 from stimeq_lib.settings import under
 from stimeq_lib.spelling import choose
 from stimeq_lib.studies.stimulus_control.gradient import Gradient
-from stimeq_lib.studies.stimulus_control.network import Network
-from stimeq_lib.studies.stimulus_control.params import PROCEDURES, Params, Procedure
+from stimeq_lib.studies.stimulus_control.network import Perceptron
+from stimeq_lib.studies.stimulus_control.params import PROCEDURES, ControlParams, Procedure
 from stimeq_lib.studies.stimulus_control.stimuli import (
     TEST_INTENSITIES,
     Signal,
@@ -28,7 +28,7 @@ class Group:
     If this was their second stage of training, `control` is the same networks after the first.
     """
 
-    params: Params
+    params: ControlParams
     procedure: Procedure
     positive: Signal
     negative: Signal
@@ -47,11 +47,11 @@ class Group:
         return np.array([stimulus(self.params, *signal) for signal in signals])
 
     @cached_property
-    def networks(self) -> list[Network]:
+    def networks(self) -> list[Perceptron]:
         params = self.params
         targets = np.array([params.positive_target] + [params.negative_target] * (len(self.stimuli) - 1))
         start = (
-            self.control.networks if self.control else (Network.untrained(params, s) for s in params.seeds)
+            self.control.networks if self.control else (Perceptron.untrained(params, s) for s in params.seeds)
         )
         return train(start, self.stimuli, targets, self.procedure, params)
 
@@ -95,7 +95,7 @@ class Group:
 
 
 def discriminate(
-    params: Params,
+    params: ControlParams,
     positive: Signal,
     negative: Signal | None = None,
     procedure: str = "back-propagation",
@@ -115,7 +115,7 @@ def discriminate(
     return Group(params, chosen, positive, negative, control)
 
 
-def _checked(params: Params, signal: Signal) -> Signal:
+def _checked(params: ControlParams, signal: Signal) -> Signal:
     try:
         position, intensity = map(float, signal)
     except (TypeError, ValueError):
@@ -129,7 +129,7 @@ def _checked(params: Params, signal: Signal) -> Signal:
 class Experiments:
     """Every group of the study, for one procedure. A list runs from its lowest offset or intensity."""
 
-    def __init__(self, params: Params, procedure: Procedure) -> None:
+    def __init__(self, params: ControlParams, procedure: Procedure) -> None:
         def in_line(positive: float, negative: float) -> Group:
             """S+ and S− differ in intensity alone."""
             return Group(

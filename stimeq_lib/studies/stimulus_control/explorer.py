@@ -8,18 +8,18 @@ import ipywidgets as widgets
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.studies.stimulus_control import figures
 from stimeq_lib.studies.stimulus_control.experiments import Group, discriminate
-from stimeq_lib.studies.stimulus_control.params import PROCEDURES, Params
+from stimeq_lib.studies.stimulus_control.params import PROCEDURES, ControlParams
 from stimeq_lib.studies.stimulus_control.stimuli import Signal
 
 MAX_NETWORKS = 10  # so that a discrimination that is never learned still ends in about a second
 SCREEN_DPI = 130
 
 
-class Explorer(widgets.VBox):
+class GradientExplorer(widgets.VBox):
     """Trains afresh at each change, with the first ten seeds of `params`. Nothing is saved."""
 
-    def __init__(self, params: Params | None = None) -> None:
-        params = params or Params()
+    def __init__(self, params: ControlParams | None = None) -> None:
+        params = params or ControlParams()
         self.params = params.model_copy(update={"seeds": params.seeds[:MAX_NETWORKS]})
         displaced = params.position + params.offsets[len(params.offsets) // 2]
         self.positive_position = _slider("S+ position", params.position, *params.span, step=0.5)

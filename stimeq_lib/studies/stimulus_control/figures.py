@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 
 from stimeq_lib.studies.stimulus_control.experiments import Group
 from stimeq_lib.studies.stimulus_control.gradient import Gradient
-from stimeq_lib.studies.stimulus_control.params import Params
-from stimeq_lib.studies.stimulus_control.results import Results
+from stimeq_lib.studies.stimulus_control.params import ControlParams
+from stimeq_lib.studies.stimulus_control.results import Replication
 from stimeq_lib.studies.stimulus_control.stimuli import Signal, stimulus
 from stimeq_lib.views.style import BLUE, GREY, INK, ORANGE, PAGE_WIDTH, RED, Plate, styled
 
@@ -24,7 +24,7 @@ PROCEDURE_LINES = {
 
 
 @styled
-def stimuli(params: Params) -> Plate:
+def stimuli(params: ControlParams) -> Plate:
     """What the networks see in training and in the two tests."""
     plate = Plate(PAGE_WIDTH, 2.2)
     plate.suptitle(f"The stimuli, at stand-in sizes and values ({params.inputs} inputs)")
@@ -48,7 +48,7 @@ def stimuli(params: Params) -> Plate:
 
 
 @styled
-def basic(results: Results) -> Plate:
+def basic(results: Replication) -> Plate:
     """Both tests, after S+ is trained against the background."""
     params = results.params
     plate = _plate("After the basic task", params, height=2.9)
@@ -66,7 +66,7 @@ def basic(results: Results) -> Plate:
 
 
 @styled
-def peak_shift(results: Results) -> Plate:
+def peak_shift(results: Replication) -> Plate:
     """The translation test after each displaced S−, and where each network's peak lies."""
     params = results.params
     plate, rows = _row_per_procedure("Peak shift", results, widths=[2.4, 1, 1])
@@ -98,7 +98,7 @@ def peak_shift(results: Results) -> Plate:
 
 
 @styled
-def intensity(results: Results) -> Plate:
+def intensity(results: Replication) -> Plate:
     """Our three further checks of intensity. They are not figures of the paper."""
     params = results.params
     plate, rows = _row_per_procedure("Our checks of intensity, not the paper's", results, widths=[1, 1, 0.8])
@@ -155,7 +155,7 @@ def discrimination(group: Group) -> Plate:
     return plate
 
 
-def _plate(title: str, params: Params, height: float) -> Plate:
+def _plate(title: str, params: ControlParams, height: float) -> Plate:
     plate = Plate(PAGE_WIDTH, height)
     plate.suptitle(f"{title}: {params.label}")
     plate.supxlabel(
@@ -165,7 +165,7 @@ def _plate(title: str, params: Params, height: float) -> Plate:
     return plate
 
 
-def _row_per_procedure(title: str, results: Results, widths: list[float]) -> tuple[Plate, np.ndarray]:
+def _row_per_procedure(title: str, results: Replication, widths: list[float]) -> tuple[Plate, np.ndarray]:
     rows = len(results.by_procedure)
     plate = _plate(title, results.params, height=0.5 + 2.3 * rows)
     return plate, plate.subplots(rows, len(widths), width_ratios=widths, sharey="col", squeeze=False)
@@ -198,7 +198,7 @@ def _gradient(
 
 
 def _trained(
-    axes: Axes, params: Params, positive: float, negative: float | None = None, rising: bool = False
+    axes: Axes, params: ControlParams, positive: float, negative: float | None = None, rising: bool = False
 ) -> None:
     """Mark the targets of training. Labels go to the left of a `rising` gradient, to stay clear of it."""
     offset, side = ((-5, 3), "right") if rising else ((5, 3), "left")

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from stimeq_lib.studies.stimulus_control.params import Params
+from stimeq_lib.studies.stimulus_control.params import ControlParams
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class Perceptron:
     """A network's weights, and how its latest stage of training ended."""
 
     seed: int
@@ -22,7 +22,7 @@ class Network:
     error: float = np.inf
 
     @classmethod
-    def untrained(cls, params: Params, seed: int) -> Self:
+    def untrained(cls, params: ControlParams, seed: int) -> Self:
         rng, limit = np.random.default_rng([seed, 0]), params.initial_weight
         hidden_weights = rng.uniform(-limit, limit, (params.hidden_units, params.inputs))
         output_weights = rng.uniform(-limit, limit, params.hidden_units)

@@ -9,10 +9,10 @@ from typing import Annotated, Any, ClassVar, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter
 
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.formats.study_params import StudyParams
+from stimeq_lib.jobs import MAX_SEED
 from stimeq_lib.settings import Count, SettingError, setting, under
-from stimeq_lib.simulation import MAX_SEED
 from stimeq_lib.spelling import choose
-from stimeq_lib.studies.study import StudyParams
 
 Procedure = Literal["back-propagation", "evolution"]
 PROCEDURES: tuple[Procedure, ...] = get_args(Procedure)
@@ -69,7 +69,7 @@ Offsets = Annotated[
 Intensities = Annotated[tuple[Intensity, ...], BeforeValidator(_levels), AfterValidator(_ascending)]
 
 
-class Params(StudyParams):
+class ControlParams(StudyParams):
     """The keys of a `study: stimulus-control` params file. Each has a default."""
 
     template: ClassVar[str] = "stimulus_control.ipynb"

@@ -12,15 +12,15 @@ from stimeq_lib.files import replacing
 from stimeq_lib.studies.stimulus_control.claims import judge_claims
 from stimeq_lib.studies.stimulus_control.experiments import Experiments, Group
 from stimeq_lib.studies.stimulus_control.gradient import Gradient
-from stimeq_lib.studies.stimulus_control.params import Params
+from stimeq_lib.studies.stimulus_control.params import ControlParams
 
 GROUP = ["procedure", "experiment", "offset", "positive_intensity", "negative_intensity"]
 
 
-class Results:
+class Replication:
     """Every experiment under each procedure, and the verdicts on them."""
 
-    def __init__(self, params: Params) -> None:
+    def __init__(self, params: ControlParams) -> None:
         self.params = params
         self.by_procedure = {procedure: Experiments(params, procedure) for procedure in params.procedures}
         self.claims = judge_claims(self.by_procedure)
@@ -75,9 +75,9 @@ class Results:
                 yield dict(zip(GROUP, key, strict=True)), group
 
 
-def replicate(params: Params | None = None) -> Results:
+def replicate(params: ControlParams | None = None) -> Replication:
     """Run every experiment with each procedure, and judge the claims."""
-    return Results(params or Params())
+    return Replication(params or ControlParams())
 
 
 def _measures(group: Group) -> dict[str, Any]:

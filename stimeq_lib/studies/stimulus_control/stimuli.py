@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stimeq_lib.studies.stimulus_control.params import Params
+from stimeq_lib.studies.stimulus_control.params import ControlParams
 
 TEST_INTENSITIES = np.arange(51) / 50
 
@@ -20,14 +20,14 @@ class Signal(NamedTuple):
     intensity: float
 
 
-def stimulus(params: Params, position: ArrayLike, intensity: ArrayLike) -> np.ndarray:
+def stimulus(params: ControlParams, position: ArrayLike, intensity: ArrayLike) -> np.ndarray:
     """The activity of each input. Several positions, or several intensities, give a row for each."""
     distance = np.arange(params.inputs) - np.expand_dims(position, -1)
     bell = np.exp(-0.5 * (distance / params.signal_width) ** 2)
     return params.background + (np.expand_dims(intensity, -1) - params.background) * bell
 
 
-def translation_positions(params: Params) -> np.ndarray:
+def translation_positions(params: ControlParams) -> np.ndarray:
     """Every tenth of an input at which the whole signal fits, so that its total intensity is constant."""
     first, last = params.span
     return np.arange(round(10 * first), round(10 * last) + 1) / 10

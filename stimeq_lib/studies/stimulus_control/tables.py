@@ -7,21 +7,21 @@ import numpy as np
 import pandas as pd
 
 from stimeq_lib.studies.stimulus_control.experiments import Group
-from stimeq_lib.studies.stimulus_control.params import Params
-from stimeq_lib.studies.stimulus_control.results import Results
+from stimeq_lib.studies.stimulus_control.params import ControlParams
+from stimeq_lib.studies.stimulus_control.results import Replication
 from stimeq_lib.views.tables import Table
 
 __all__ = ["claims", "intensity", "peak_shift", "settings", "variants"]
 
 
-def settings(params: Params) -> Table:
+def settings(params: ControlParams) -> Table:
     """Each setting with its value and its source."""
     data = params.table()
     data["value"] = [_in_brief(getattr(params, key)) for key in data.index]
     return Table(data, "Settings. Those marked ours are stand-ins: the paper's values are unknown to us.")
 
 
-def peak_shift(results: Results) -> Table:
+def peak_shift(results: Replication) -> Table:
     """The numbers behind `figures.peak_shift`."""
     rows = {}
     for procedure, experiments in results.by_procedure.items():
@@ -38,7 +38,7 @@ def peak_shift(results: Results) -> Table:
     )
 
 
-def intensity(results: Results) -> Table:
+def intensity(results: Replication) -> Table:
     """The numbers behind `figures.intensity`."""
     rows = {}
     for procedure, experiments in results.by_procedure.items():
@@ -54,7 +54,7 @@ def intensity(results: Results) -> Table:
     return _table(rows, ["procedure", "experiment", "S+", "S−"], "Intensity tests", results)
 
 
-def claims(results: Results) -> Table:
+def claims(results: Replication) -> Table:
     """Each claim, where it comes from, and its verdict under each procedure."""
     data = results.claims.reset_index()
     data["claim"] = data["id"] + ". " + data["statement"]
@@ -62,7 +62,7 @@ def claims(results: Results) -> Table:
     return Table(data, f"Verdicts at {results.params.label}. Only P1, P2 and P3 are the paper's claims.")
 
 
-def variants(results: Mapping[str, Results]) -> Table:
+def variants(results: Mapping[str, Replication]) -> Table:
     """Which claims fail in each of several named runs."""
     rows = {
         (name, procedure): {
@@ -79,7 +79,7 @@ def variants(results: Mapping[str, Results]) -> Table:
     )
 
 
-def _table(rows: Mapping[Any, dict[str, Any]], levels: list[str], title: str, results: Results) -> Table:
+def _table(rows: Mapping[Any, dict[str, Any]], levels: list[str], title: str, results: Replication) -> Table:
     data = pd.DataFrame.from_dict(dict(rows), orient="index").rename_axis(levels)
     return Table(data, f"{title}: mean (SD) of all networks; {results.params.label}.")
 

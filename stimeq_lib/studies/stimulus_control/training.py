@@ -11,24 +11,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from stimeq_lib.studies.stimulus_control.network import Network
-from stimeq_lib.studies.stimulus_control.params import Params, Procedure
+from stimeq_lib.studies.stimulus_control.network import Perceptron
+from stimeq_lib.studies.stimulus_control.params import ControlParams, Procedure
 
 
 def train(
-    networks: Iterable[Network],
+    networks: Iterable[Perceptron],
     stimuli: np.ndarray,
     targets: np.ndarray,
     procedure: Procedure,
-    params: Params,
-) -> list[Network]:
+    params: ControlParams,
+) -> list[Perceptron]:
     """Copies of the networks, each trained to give the target responses to the rows of `stimuli`."""
     from stimeq_lib.studies.stimulus_control import kernels  # Numba is slow to import
 
     basis = _orthonormal_basis(stimuli)  # (directions, inputs)
     stop = params.criterion, params.max_passes
 
-    def trained(network: Network) -> Network:
+    def trained(network: Perceptron) -> Perceptron:
         stage = network.stage + 1
         weights, output_weights = network.hidden_weights, network.output_weights.copy()
         seen = weights @ basis.T

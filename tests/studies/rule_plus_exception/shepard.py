@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from stimeq_lib.studies.rule_plus_exception.design import Design
+from stimeq_lib.studies.rule_plus_exception.design import CategoryTask
 from stimeq_lib.studies.rule_plus_exception.structure import Structure
 from stimeq_lib.studies.rule_plus_exception.trial_file import read_trials
 from tests.helpers import ROOT
@@ -21,7 +21,7 @@ def cube(blocks=1):
         for name, cells in (("0", CELLS[:4]), ("1", CELLS[4:]))
     }
     shape = {"dimensions": {"shape": 2, "size": 2, "colour": 2}, "rule_dimension": "shape", "boundary": 1.5}
-    return Design(Structure.checked(shape | {"blocks": blocks, "items": items}))
+    return CategoryTask(Structure.checked(shape | {"blocks": blocks, "items": items}))
 
 
 def human_trials():

@@ -5,20 +5,20 @@ import pandas as pd
 import pytest
 
 from stimeq_lib import StimeqError
+from stimeq_lib.formats.table_file import write_table
 from stimeq_lib.studies.rule_plus_exception import Params, Study, claims, figures, recovery, tables
 from stimeq_lib.studies.rule_plus_exception.comparison import compare_stimuli
-from stimeq_lib.studies.rule_plus_exception.design import NONE, Design
+from stimeq_lib.studies.rule_plus_exception.design import NONE, CategoryTask
 from stimeq_lib.studies.rule_plus_exception.experiments import STAND_IN_2008
 from stimeq_lib.studies.rule_plus_exception.likelihood import Likelihood
 from stimeq_lib.studies.rule_plus_exception.models import AlcoveC, Candidate
 from stimeq_lib.studies.rule_plus_exception.participants import simulate, sort_participants
 from stimeq_lib.studies.rule_plus_exception.search import Effort
 from stimeq_lib.studies.rule_plus_exception.trial_file import as_file
-from stimeq_lib.table_file import write_table
 from tests.helpers import in_process
 from tests.studies.rule_plus_exception.shepard import cube
 
-DESIGN = Design(STAND_IN_2008)
+DESIGN = CategoryTask(STAND_IN_2008)
 QUICK = {"starts": 1, "steps": 4, "orders_1998": 0, "recovery_seeds": 0}
 
 

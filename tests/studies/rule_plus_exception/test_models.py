@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stimeq_lib import StimeqError
-from stimeq_lib.studies.rule_plus_exception.design import NONE, Design
+from stimeq_lib.studies.rule_plus_exception.design import NONE, CategoryTask
 from stimeq_lib.studies.rule_plus_exception.experiments import ERICKSON_1998, STAND_IN_2008
 from stimeq_lib.studies.rule_plus_exception.models import MODELS, Alcove, AlcoveC, Atrium, Atrium1998
 from stimeq_lib.studies.rule_plus_exception.models.sessions import Sessions
 
-STAND_IN, FOUR_CATEGORIES = Design(STAND_IN_2008), Design(ERICKSON_1998)
+STAND_IN, FOUR_CATEGORIES = CategoryTask(STAND_IN_2008), CategoryTask(ERICKSON_1998)
 
 
 def mixed_trials(design, count=50):

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stimeq_lib import StimeqError
-from stimeq_lib.studies.params import read_study
+from stimeq_lib.studies.catalogue import read_experiment
 from stimeq_lib.studies.rule_plus_exception import Params, Study
-from stimeq_lib.studies.rule_plus_exception.design import Design
+from stimeq_lib.studies.rule_plus_exception.design import CategoryTask
 from stimeq_lib.studies.rule_plus_exception.experiments import ERICKSON_1998, STAND_IN_2008
 from tests.helpers import ROOT
 
@@ -17,7 +17,7 @@ CUSTOM = (ROOT / "params/rule_plus_exception_custom.yml").read_text(encoding="ut
 
 def read(text, folder):
     (folder / "mine.yml").write_text(text, encoding="utf-8")
-    return read_study(folder / "mine.yml").params
+    return read_experiment(folder / "mine.yml").params
 
 
 def cells_of(design, kind):
@@ -25,7 +25,7 @@ def cells_of(design, kind):
 
 
 def test_the_params_file_holds_the_defaults_and_made_the_reference():
-    assert read_study(ROOT / "params/rule_plus_exception.yml").params == Params() == Study.open().params
+    assert read_experiment(ROOT / "params/rule_plus_exception.yml").params == Params() == Study.open().params
 
 
 def test_the_reference_does_not_count_as_changed_by_a_models_defaults():
@@ -109,7 +109,7 @@ def test_a_bad_value_is_named_with_its_line(old, new, message, tmp_path):
 
 
 def test_exceptions_and_the_items_near_them_are_worked_out():
-    design = Design(STAND_IN_2008)
+    design = CategoryTask(STAND_IN_2008)
     assert cells_of(design, "exception") == [[2, 7], [7, 2]]
     assert cells_of(design, "T_E") == [[1, 7], [1, 8], [2, 8], [7, 1], [8, 1], [8, 2]]
     assert len(cells_of(design, "T")) == 6
@@ -117,7 +117,7 @@ def test_exceptions_and_the_items_near_them_are_worked_out():
 
 
 def test_the_1998_design_looks_the_same_turned_half_round():
-    design = Design(ERICKSON_1998)
+    design = CategoryTask(ERICKSON_1998)
     category = design.stimuli["category"].to_numpy()
     assert cells_of(design, "exception") == [[3, 3], [8, 8]]
     assert np.array_equal(category[::-1], np.where(category < 0, category, category ^ 1))
@@ -125,7 +125,7 @@ def test_the_1998_design_looks_the_same_turned_half_round():
 
 @given(st.integers(0, 10**6))
 def test_everyone_gets_every_block_in_an_order_of_their_own(seed):
-    design = Design(STAND_IN_2008)
+    design = CategoryTask(STAND_IN_2008)
     trials = design.trials(2, np.random.default_rng(seed))
     first, second = (rows.drop(columns="participant").to_numpy() for _, rows in trials.groupby("participant"))
     assert sorted(first.tolist()) == sorted(second.tolist())

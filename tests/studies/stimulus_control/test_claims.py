@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from stimeq_lib.studies import stimulus_control as sc
-from stimeq_lib.studies.params import read_study
+from stimeq_lib.studies.catalogue import read_experiment
 from stimeq_lib.studies.stimulus_control.claims import CLAIMS, Claim, falls, judge_claims
 from stimeq_lib.studies.stimulus_control.experiments import Experiments
 from stimeq_lib.studies.stimulus_control.gradient import Gradient
@@ -22,7 +22,7 @@ def experiments():
 
 
 def test_the_reference_tables_are_what_the_params_file_gives(tmp_path):
-    params = read_study(ROOT / "params/stimulus_control.yml").params
+    params = read_experiment(ROOT / "params/stimulus_control.yml").params
     assert params == sc.Params()
     sc.replicate(params).save(tmp_path)
     for name in ("claims.csv", "networks.csv", "gradients.csv"):

@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 
 from stimeq_lib import StimeqError
 from stimeq_lib.settings import SettingError
-from stimeq_lib.studies.params import read_study
+from stimeq_lib.studies.catalogue import read_experiment
 from stimeq_lib.studies.stimulus_control import Params, discriminate
 from tests.helpers import ROOT
 
 
 def read(text, folder):
     (folder / "mine.yml").write_text(f"study: stimulus-control\n{text}\n")
-    return read_study(folder / "mine.yml").params
+    return read_experiment(folder / "mine.yml").params
 
 
 def test_values_as_people_type_them(tmp_path):

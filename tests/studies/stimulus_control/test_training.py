@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import ks_2samp
 
 from stimeq_lib.studies.stimulus_control import Params, Signal, discriminate
-from stimeq_lib.studies.stimulus_control.network import Network
+from stimeq_lib.studies.stimulus_control.network import Perceptron
 from stimeq_lib.studies.stimulus_control.params import PROCEDURES
 from stimeq_lib.studies.stimulus_control.stimuli import stimulus, translation_positions
 from stimeq_lib.studies.stimulus_control.training import train
@@ -29,7 +29,7 @@ def error_of(network, stimuli):
 def test_back_propagation_follows_autograd_on_the_whole_network(negative):
     params = Params(max_passes=200, initial_weight=0.5)
     stimuli = stimuli_of(params, (20, 0.6), negative, (20, 0.2))
-    start = Network.untrained(params, 0)
+    start = Perceptron.untrained(params, 0)
     w, v = (torch.tensor(x, requires_grad=True) for x in (start.hidden_weights, start.output_weights))
 
     def responses():
@@ -49,7 +49,7 @@ def test_back_propagation_follows_autograd_on_the_whole_network(negative):
 def test_evolution_is_distributed_as_if_every_weight_were_mutated():
     params = Params(max_passes=60, mutation_size=0.05, hidden_units=3)
     stimuli = stimuli_of(params, (20, 0.6), (24, 0.6), (20, 0.2))
-    start, rng = Network.untrained(params, 0), np.random.default_rng(0)
+    start, rng = Perceptron.untrained(params, 0), np.random.default_rng(0)
 
     def evolved_plainly():
         network, error = start, error_of(start, stimuli)
@@ -77,7 +77,7 @@ def test_evolution_is_distributed_as_if_every_weight_were_mutated():
 def test_training_lowers_the_error_that_it_reports_and_leaves_its_input(positive, negative, procedure, seed):
     params = Params(max_passes=100)
     stimuli = stimuli_of(params, positive, negative, (20, 0.2))
-    start, twin = Network.untrained(params, seed), Network.untrained(params, seed)
+    start, twin = Perceptron.untrained(params, seed), Perceptron.untrained(params, seed)
     (trained,) = train([start], stimuli, TARGETS, procedure, params)
     assert trained.error == pytest.approx(error_of(trained, stimuli), abs=1e-9)
     assert trained.error < error_of(start, stimuli)

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 
 from stimeq_lib.settings import setting
-from stimeq_lib.studies.rule_plus_exception.design import NONE, Design
+from stimeq_lib.studies.rule_plus_exception.design import NONE, CategoryTask
 from stimeq_lib.studies.rule_plus_exception.models import steps
 from stimeq_lib.studies.rule_plus_exception.models.model import Choice, Model, Teacher
 from stimeq_lib.studies.rule_plus_exception.models.sessions import Recruitment, Sessions
@@ -36,7 +36,7 @@ class Alcove(Model):
         "gradient", "ours", "follow the metric's own gradient or, as catlearn does, always that of r = 1"
     )
 
-    def _learn(self, design: Design, sessions: Sessions) -> np.ndarray:
+    def _learn(self, design: CategoryTask, sessions: Sessions) -> np.ndarray:
         return _learn_exemplars(self, sessions, 0.0, self.metric, self.attention_rule == "gradient")
 
 
@@ -46,7 +46,7 @@ class AlcoveC(Model):
 
     specificity_rate: float = setting(0.5, "ours", "lambda_c: learning rate of each exemplar's c", ge=0)
 
-    def _learn(self, design: Design, sessions: Sessions) -> np.ndarray:
+    def _learn(self, design: CategoryTask, sessions: Sessions) -> np.ndarray:
         return _learn_exemplars(self, sessions, self.specificity_rate)
 
 

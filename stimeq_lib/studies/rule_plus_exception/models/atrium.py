@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import expit
 
 from stimeq_lib.settings import setting
-from stimeq_lib.studies.rule_plus_exception.design import NONE, Design
+from stimeq_lib.studies.rule_plus_exception.design import NONE, CategoryTask
 from stimeq_lib.studies.rule_plus_exception.models import steps
 from stimeq_lib.studies.rule_plus_exception.models.model import Choice, Model, Teacher
 from stimeq_lib.studies.rule_plus_exception.models.sessions import Recruitment, Sessions
@@ -48,16 +48,16 @@ class GatedModel(Model):
     gate_gain: float = setting(1.0, "ours", "phi_g: never fitted, as rate and biases do its work", gt=0)
 
     @abstractmethod
-    def _modules(self, design: Design) -> Modules: ...
+    def _modules(self, design: CategoryTask) -> Modules: ...
 
-    def _node_pairs(self, design: Design, axis: int, boundaries: np.ndarray) -> np.ndarray:
+    def _node_pairs(self, design: CategoryTask, axis: int, boundaries: np.ndarray) -> np.ndarray:
         """Equation 1: for each stimulus, a "large" and a "small" node at each boundary between levels."""
         scale = design.scales[axis]
         beyond = design.coordinates[:, [axis]] - np.interp(boundaries, np.arange(len(scale)) + 1, scale)
         large = expit(self.rule_gain * (self.salience if axis == design.rule_axis else 1) * beyond)
         return np.hstack([large, 1 - large])
 
-    def _learn(self, design: Design, sessions: Sessions) -> np.ndarray:
+    def _learn(self, design: CategoryTask, sessions: Sessions) -> np.ndarray:
         return _atrium(
             sessions,
             self._modules(design),
@@ -87,7 +87,7 @@ class Atrium(GatedModel):
     )
     other_bias: float = setting(-2.0, "ours", "beta: its bias to each other rule module")
 
-    def _modules(self, design: Design) -> Modules:
+    def _modules(self, design: CategoryTask) -> Modules:
         rules = len(design.shape)
         nodes = np.zeros((len(design.coordinates), rules, 2 * (max(design.shape) - 1)))
         for axis, levels in enumerate(design.shape):
@@ -119,7 +119,7 @@ class Atrium1998(GatedModel):
     teacher_floor: float = setting(-1.0, "ours", "as in catlearn, which says the paper prints 0", ge=-1, le=0)
     recruitment: Recruitment = setting("when seen", "ours", "which stimuli become exemplars, and when")
 
-    def _modules(self, design: Design) -> Modules:
+    def _modules(self, design: CategoryTask) -> Modules:
         nodes = self._node_pairs(design, design.rule_axis, np.array([design.structure.boundary]))
         # The logistic gate of Equation 5 is a softmax in which the rule module's input stays at zero.
         return Modules(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.settings import Settings, setting
-from stimeq_lib.studies.rule_plus_exception.design import Design
+from stimeq_lib.studies.rule_plus_exception.design import CategoryTask
 from stimeq_lib.studies.rule_plus_exception.models.sessions import Recruitment, Sessions, lay_out
 
 Choice = Literal["exponential", "power"]
@@ -36,14 +36,14 @@ class Model(Settings):
         0.001, "ours", "share of random responses, which keeps a likelihood above 0", ge=0, le=1
     )
 
-    def predict(self, design: Design, trials: pd.DataFrame) -> np.ndarray:
+    def predict(self, design: CategoryTask, trials: pd.DataFrame) -> np.ndarray:
         """The probability of each response (columns) on each trial (rows), before that trial's feedback."""
         probability = self.run(design, lay_out(design, trials, self.recruitment))
         if np.isnan(probability).any():
             raise StimeqError(f"{self.title}'s weights grew without limit. Lower its learning rates.")
         return probability
 
-    def run(self, design: Design, sessions: Sessions) -> np.ndarray:
+    def run(self, design: CategoryTask, sessions: Sessions) -> np.ndarray:
         """`predict`, for trials that are laid out already. It gives NaN where learning has diverged."""
         salience = np.ones(len(design.dimensions))
         salience[design.rule_axis] = self.salience
@@ -51,4 +51,4 @@ class Model(Settings):
         return (1 - self.lapse) * self._learn(design, stretched) + self.lapse / sessions.categories
 
     @abstractmethod
-    def _learn(self, design: Design, sessions: Sessions) -> np.ndarray: ...
+    def _learn(self, design: CategoryTask, sessions: Sessions) -> np.ndarray: ...

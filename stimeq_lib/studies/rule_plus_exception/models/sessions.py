@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.studies.rule_plus_exception.design import NONE, Design
+from stimeq_lib.studies.rule_plus_exception.design import NONE, CategoryTask
 
 Recruitment = Literal["when seen", "when trained", "trained items", "whole grid"]
 NEVER = np.iinfo(np.int64).max
@@ -22,7 +22,7 @@ class Sessions(NamedTuple):
     stored_from: np.ndarray  # (participants, exemplars): the first trial on which each exemplar exists
 
 
-def lay_out(design: Design, trials: pd.DataFrame, recruitment: Recruitment) -> Sessions:
+def lay_out(design: CategoryTask, trials: pd.DataFrame, recruitment: Recruitment) -> Sessions:
     """`trials` must have each participant's rows together, in the order they were shown."""
     participant = pd.factorize(trials["participant"])[0]
     stimulus, feedback = (np.array(trials[column], dtype=np.int64) for column in ("stimulus", "category"))

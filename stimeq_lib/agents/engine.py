@@ -1,0 +1,48 @@
+"""What a network holds, and what any engine that does its arithmetic must offer."""
+
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+
+Arrays = dict[str, np.ndarray]
+
+
+class UnstackableError(Exception):
+    """An engine cannot train this module in a stack. It has changed nothing."""
+
+
+@dataclass
+class Parameters:
+    """A network's float32 weights, named as in its module, and Adam's record of them."""
+
+    weights: Arrays
+    mean: Arrays  # running mean of each gradient
+    square: Arrays  # running mean of its square
+    updates: int = 0
+
+    @classmethod
+    def untrained(cls, weights: Arrays) -> Self:
+        weights = {name: values.astype(np.float32, copy=False) for name, values in weights.items()}
+        mean, square = (
+            {name: np.zeros(w.shape, np.float32) for name, w in weights.items()} for _ in range(2)
+        )
+        return cls(weights, mean, square)
+
+    def arrays(self) -> Arrays:
+        """Every array under a name of its own."""
+        parts = {"weights": self.weights, "mean": self.mean, "square": self.square}
+        return {f"{part}.{name}": values for part, named in parts.items() for name, values in named.items()}
+
+
+class Engine(Protocol):
+    """Does the arithmetic for a stack of networks. Arrays have one leading entry per network."""
+
+    def step(self, inputs: np.ndarray, extra: np.ndarray) -> np.ndarray:
+        """Learn from one batch, and return each network's loss before the update."""
+
+    def outputs(self, inputs: np.ndarray) -> np.ndarray:
+        """The networks' outputs for any number of trials, with no learning and no dropout."""
+
+    def store(self) -> None:
+        """Bring each network's `Parameters` up to date."""

@@ -1,1 +1,0 @@
-"""From a params file, through papermill, to a results folder."""

@@ -1,0 +1,157 @@
+"""Take a design to people: write each participant's trials, and audit what was really written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from stimeq_lib.analysis.audit import audit_summary
+from stimeq_lib.analysis.history import relations_in, relations_met, with_shortcuts
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.files import drafting, replacing, visible
+from stimeq_lib.formats.exports import pymts
+from stimeq_lib.formats.logs.cells import changes
+from stimeq_lib.formats.params import GivenDesign, one_design
+from stimeq_lib.formats.table_file import write_table
+from stimeq_lib.mts.design import Design
+from stimeq_lib.mts.protocol import Protocol, Stage
+from stimeq_lib.mts.trial_list import MAX_TRIALS_EACH, protocol_for, trial_list
+from stimeq_lib.mts.trials import comparison_columns, stimulus_numbers
+from stimeq_lib.settings import under, whole_number
+from stimeq_lib.spelling import choose
+
+FORMATS = ("csv", "pymts")
+MAX_RUN = 3
+MAX_PARTICIPANTS = 999
+
+
+@dataclass(frozen=True, eq=False)
+class Export:
+    """`trials` holds each block of the `protocol` once for each participant."""
+
+    protocol: Protocol = field(repr=False)
+    trials: pd.DataFrame = field(repr=False)
+    format: str
+
+    @cached_property
+    def audit(self) -> pd.DataFrame:
+        """As from `audit`, but of these test trials, given each participant's own training."""
+        trials = with_shortcuts(self.trials, self.protocol.design)
+        tests = trials.query("phase == 'test' and test != 'baseline'")
+        return audit_summary(tests.assign(weight=1), self.protocol.design.chance)
+
+    @property
+    def notes(self) -> list[str]:
+        """What each participant will meet, in sentences."""
+        protocol = self.protocol
+        training, tests = (sum(b.n_trials for b in part) for part in (protocol.stages, protocol.tests))
+        met = relations_met(self.trials, protocol.design).value_counts(["relation", "participant"])
+        covered = " and ".join(
+            f"{met[relation].min():,} of {total:,} {relation}"
+            for relation, total in relations_in(protocol.design).items()
+        )
+        notes = [
+            f"Each participant gets {training:,} training trials before repeats, and {tests:,} test trials.",
+            f"Training shows {covered} pairs.",
+        ]
+        if self.format == "pymts":
+            return [
+                *notes,
+                "PyMTS reshuffles trials and positions, so no balance or limit on runs holds there.",
+            ]
+        return [*notes, *self._longest_runs()]
+
+    def _longest_runs(self) -> Iterator[str]:
+        shown, answers = stimulus_numbers(self.trials)
+        block = self.trials[["participant", "phase", "stage"]]
+        for feature, values in {"correct position": answers, "sample": shown[:, 0]}.items():
+            keys = block.assign(value=values)
+            longest = changes(keys).cumsum().value_counts().max()
+            yield f"Within a block, the longest run of one {feature} is {longest}."
+
+
+def export_design(
+    design: GivenDesign,
+    folder: str | PathLike[str] | None = None,
+    *,
+    format: str = "csv",
+    participants: int = 1,
+    seed: int = 0,
+    block_length: int | None = None,
+    max_run: int = MAX_RUN,
+) -> Export:
+    """Deal each participant's trials, and write them into a new folder if one is named."""
+    format, design = choose("format", FORMATS, format), one_design(design)
+    with under("participants"):
+        participants = whole_number(participants, 1, MAX_PARTICIPANTS)
+    with under("seed"):
+        seed = whole_number(seed, 0, 2**63 - 1)
+    with under("max run"):
+        max_run = whole_number(max_run, 2, MAX_TRIALS_EACH)
+    protocol = _in_blocks(design, block_length)
+    if format == "pymts":
+        for stimulus in protocol.stimulus_names:
+            pymts.picture(stimulus)
+    if folder and (others := visible(Path(folder).expanduser())):
+        raise StimeqError(
+            f"{folder} is not empty: it holds {others[0].name}, and may hold participants' data. Choose a "
+            "new folder."
+        )
+    exported = Export(protocol, trial_list(protocol, participants, seed, max_run), format)
+    if folder:
+        with drafting(Path(folder).expanduser()) as draft:  # so that half an export is never left
+            _write(exported, draft)
+            for path in visible(draft):
+                path.rename(draft.parent / path.name)
+    return exported
+
+
+def _in_blocks(design: Design | Protocol, block_length: int | None) -> Protocol:
+    if isinstance(design, Protocol):
+        if block_length is not None:
+            raise StimeqError("a protocol's stages state their own lengths. Give no block length.")
+        return design
+    if design.trials_per_pair is not None or design.training_trials is not None:
+        raise StimeqError(
+            "trials_per_pair and training_trials are for agents. Remove them, and give a block length."
+        )
+    if block_length is None:
+        return protocol_for(design)
+    with under("block length"):
+        return protocol_for(design, whole_number(block_length, 2, MAX_TRIALS_EACH))
+
+
+def _write(exported: Export, folder: Path) -> None:
+    protocol, trials = exported.protocol, exported.trials
+    write_table(folder / "audit.csv", exported.audit.reset_index())
+    if exported.format == "csv":
+        write_table(folder / "trials.csv", _with_criteria(trials, protocol))
+        return
+    shown = set(trials[["sample", *comparison_columns(trials)]].to_numpy().ravel())
+    needed = [
+        *(pymts.picture(name) for name in protocol.stimulus_names if name in shown),
+        "right.png",
+        "wrong.png",
+    ]
+    texts = {Path("pictures_needed.txt"): "\n".join(needed) + "\n"}
+    for name, own in trials.groupby("participant"):
+        texts |= {name / path: text for path, text in pymts.experiment(protocol, own).items()}
+    for path, text in texts.items():
+        with replacing(folder / path) as file:
+            file.write(text.encode())
+
+
+def _with_criteria(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
+    """What a program needs in order to run the list, and an empty column for the responses."""
+
+    def rule(stage: Stage) -> tuple[str, str, float | None, int]:
+        return "training", stage.name, None if stage.fixed else stage.mastery, stage.max_blocks
+
+    rules = pd.DataFrame(map(rule, protocol.stages), columns=["phase", "stage", "mastery", "max_blocks"])
+    table = trials.merge(rules.astype({"max_blocks": "Int64"}), how="left")
+    table = table.assign(correct_position=stimulus_numbers(trials)[1] + 1, response="")
+    table.insert(3, "trial", table.groupby(["participant", "phase", "stage"]).cumcount() + 1)
+    return table.drop(columns=["block", "sample_member", "comparison_member"])

@@ -1,0 +1,106 @@
+"""Where each logged block begins."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stimeq_lib.analysis.participants import UNNAMED
+from stimeq_lib.formats.logs.cells import changes, number
+from stimeq_lib.formats.logs.phases import TRAINING
+from stimeq_lib.formats.logs.rows import Rows
+from stimeq_lib.mts.protocol import Protocol
+from stimeq_lib.spelling import plain
+
+STAGE = ["participant", "phase", "stage"]
+
+
+def read_blocks(rows: Rows, protocol: Protocol, phases: pd.DataFrame, correct: np.ndarray) -> pd.Series:
+    """Each trial's block, from 1 in each stage. Where the log does not mark them, the design's lengths do."""
+    _check_order(rows)
+    clues = _clues(rows, phases, correct)
+    begins = changes(clues[[*STAGE, "file", "session", "mark", "retest"]]) | _counter_restarts(clues)
+    unmarked = (clues["phase"] == TRAINING) & (clues["mark"] == "")
+    place = _place_in_run(clues, begins)
+    length = clues["stage"].map({stage.name: stage.n_trials for stage in protocol.stages}).astype(float)
+
+    uneven = unmarked & (place["size"] % length > 0)
+    rows.note(uneven.sort_index(), "These trials do not fill whole blocks of the protocol's length")
+
+    has_repeats = _by_stage(begins, clues).transform("sum") > 1
+    no_clue = unmarked & length.isna() & ~has_repeats & (clues["total"] < 0)
+    all_of_training = no_clue & (clues["stage"] == UNNAMED) & ~clues["in_a_loop"]
+    rows.note(
+        (no_clue & ~all_of_training).sort_index(),
+        "No repeats are marked in a block column, so each of these stages is one block",
+    )
+    begins |= unmarked & _at_multiples_of(length, place)
+    begins |= all_of_training & (place["left"] == _last_block_length(protocol))
+    return _by_stage(begins, clues).cumsum()
+
+
+def _clues(rows: Rows, phases: pd.DataFrame, correct: np.ndarray) -> pd.DataFrame:
+    """All that could mark a block. Sorted by phase, so that probes among training trials end none."""
+    text, training = rows.text, phases["phase"] == TRAINING
+    mark = np.where(text["block"] == text["label"], "", rows.read("block", _mark))  # unless it names a stage
+    in_a_loop = text["training"] != ""
+    return phases.assign(
+        file=text["file"],
+        session=rows.read("session", _mark),
+        mark=mark,
+        retest=training.cumsum().where(~training & (mark == ""), 0),  # changes with training between tests
+        total=rows.read("total_correct", number),
+        counter=np.where(in_a_loop, rows.read("training", number), rows.read("trial", number)),
+        in_a_loop=in_a_loop,
+        correct=correct,
+        ends_log=~text["participant"].duplicated(keep="last"),
+    ).sort_values("phase", kind="stable")
+
+
+def _counter_restarts(clues: pd.DataFrame) -> pd.Series:
+    """Where the trial number fails to rise, or the running total correct falls short."""
+    counter, total = clues["counter"], clues["total"]
+    renumbered = (counter >= 0) & (counter <= counter.shift())
+    recounted = (total >= 0) & (total < total.shift() + clues["correct"])
+    return renumbered | recounted
+
+
+def _place_in_run(clues: pd.DataFrame, begins: pd.Series) -> pd.DataFrame:
+    """A run is the trials from one known beginning to the next. `left` includes the trial itself."""
+    runs = clues.groupby(begins.cumsum())
+    before, left = runs.cumcount(), runs.cumcount(ascending=False) + 1
+    ends_log = runs["ends_log"].transform("any")
+    return pd.DataFrame({"before": before, "left": left, "size": before + left, "ends_log": ends_log})
+
+
+def _at_multiples_of(length: pd.Series, place: pd.DataFrame) -> pd.Series:
+    """A stage that the participant finished ended on a whole block, so it is cut from its end."""
+    counted = place["before"].where(place["ends_log"], place["left"])
+    return (place["before"] >= length) & (counted % length == 0)
+
+
+def _last_block_length(protocol: Protocol) -> int:
+    """With no stages, the shortest block that has each pair's correct comparison in each position."""
+    design = protocol.design
+    balanced = len(design.pairs["baseline"]) * design.classes * design.comparisons
+    return protocol.stages[-1].n_trials if protocol.stages else balanced
+
+
+def _by_stage(begins: pd.Series, clues: pd.DataFrame) -> Any:
+    return begins.groupby([clues[column] for column in STAGE])
+
+
+def _check_order(rows: Rows) -> None:
+    """Numbers that restart in each block say nothing. Others show whether the rows were sorted."""
+    trials = rows.text[["file", "participant"]].assign(number=rows.read("trial", number))
+    groups = trials.groupby(["file", "participant"])["number"]
+    rows.refuse(
+        (groups.transform("nunique") == groups.transform("size")) & (groups.diff() < 0),
+        lambda row: (
+            "the trial numbers go backwards here. Sort the rows into the order in which they were given."
+        ),
+    )
+
+
+def _mark(cell: str) -> str:
+    return str(number(cell)) if number(cell) >= 0 else plain(cell)

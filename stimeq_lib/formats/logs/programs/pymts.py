@@ -1,0 +1,13 @@
+"""PyMTS 2.08 (Carvalho, Regaço & de Rose, 2023). Its `Block` is a file's name, and so names the stage."""
+
+from stimeq_lib.formats.logs.programs.program import Program
+
+LOG = Program(
+    names={
+        "response": "Selcted_Comp",  # as it spells it
+        "sound": "Sample_Sound",
+        "trial": "Total_Trial",
+        "total_correct": "Total_Correct",
+    },
+    comparisons=["Comps"],
+)

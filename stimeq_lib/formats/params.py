@@ -1,0 +1,172 @@
+"""A params file: which conditions, agents and seeds make up a batch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+from functools import partial
+from itertools import product
+from os import PathLike
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Annotated, Any, Self
+
+from pydantic import PlainValidator, ValidationError
+from pydantic.dataclasses import dataclass
+
+from stimeq_lib import workbook
+from stimeq_lib.agents import AgentSettings, agent_key
+from stimeq_lib.agents.catalogue import look_for_agents_in
+from stimeq_lib.analysis.claims import AGENTS as PAPERS_AGENTS
+from stimeq_lib.analysis.labels import agents_size, size_label
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.formats.protocol_file import is_protocol, protocol_in
+from stimeq_lib.formats.values import (
+    folder_name,
+    own_agents_unopened,
+    read_agents,
+    read_levels,
+    read_pairs,
+    read_seeds,
+)
+from stimeq_lib.formats.yaml_file import YamlFile
+from stimeq_lib.jobs import Job, agent_settings
+from stimeq_lib.mts.design import CUSTOM, NEGATIVES, RELATIONS, STRUCTURES, Design, conditions
+from stimeq_lib.mts.protocol import Protocol
+from stimeq_lib.settings import SettingError, respell_keys, under, whole_number
+from stimeq_lib.spelling import choose, plain
+
+PRESETS = ("laptop", "paper", "smoke")
+FACTORS = ("structures", "relations", "negatives")
+
+GivenDesign = Design | Protocol | str | PathLike[str]
+Size = Annotated[int, PlainValidator(lambda value: whole_number(value))]
+Words = tuple[str, ...]
+
+
+def _levels(kind: str, choices: Sequence[str]) -> PlainValidator:
+    return PlainValidator(lambda value: value if value == (CUSTOM,) else read_levels(kind, choices, value))
+
+
+@dataclass(frozen=True)
+class BatchParams:
+    """A checked params file. Every key but `agents` has the paper's value as its default."""
+
+    name: Annotated[str, PlainValidator(folder_name)]
+    agents: Annotated[Mapping[str, AgentSettings], PlainValidator(read_agents)]
+    seeds: Annotated[tuple[int, ...], PlainValidator(read_seeds)] = (0,)
+    classes: Size = Design.classes
+    members: Size = Design.members
+    comparisons: Size = Design.comparisons
+    structures: Annotated[Words, _levels("structure", tuple(STRUCTURES))] = tuple(STRUCTURES)
+    relations: Annotated[Words, _levels("relation", RELATIONS)] = RELATIONS
+    negatives: Annotated[Words, _levels("negatives", NEGATIVES)] = NEGATIVES
+    test_negatives: Annotated[str, PlainValidator(partial(choose, "negatives", NEGATIVES))] = (
+        Design.test_negatives
+    )
+    trained_pairs: Annotated[Words, PlainValidator(read_pairs)] | None = None
+    dummy_members: Annotated[Words, _levels("member", ascii_uppercase)] | None = None
+    trials_per_pair: Size | None = None
+    training_trials: Size | None = None
+    classes_per_set: Size | None = None
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> Self:
+        """Params from keys and values as typed. A bad one raises `SettingError`."""
+        values: dict[str, Any] = {"agents": None} | respell_keys(given, [field.name for field in fields(cls)])
+        for key, value in values.items():
+            if key != "agents" and value in (None, []):
+                raise SettingError([key], "has no value. Give one, or remove the line to use the default.")
+        if "trained_pairs" in values:
+            if "structures" in values:
+                raise SettingError(["trained_pairs"], "is a structure of its own. Remove `structures`.")
+            values["structures"] = (CUSTOM,)
+        try:
+            params = cls(**values)
+        except ValidationError as invalid:
+            first = invalid.errors()[0]
+            with under(str(first["loc"][0])):
+                raise first["ctx"]["error"] from None
+        with under():
+            params.designs()
+        return params
+
+    def designs(self) -> list[Design]:
+        """One design per condition."""
+        shared = {
+            key: value
+            for key, value in vars(self).items()
+            if key not in ("name", "agents", "seeds", *FACTORS)
+        }
+        return [
+            Design(*levels, **shared) for levels in product(self.structures, self.relations, self.negatives)
+        ]
+
+    def cells(self) -> list[Job]:
+        """One cell per condition and agent."""
+        return [Job(design, *agent, self.seeds) for design in self.designs() for agent in self.agents.items()]
+
+    def label(self, agent: str | None = None) -> str:
+        """Size and number of seeds, for one agent or for all those that can have a size."""
+        chosen = {name: settings for name, settings in self.agents.items() if agent in (None, name)}
+        return size_label(agents_size(chosen), len(self.seeds), self.designs()[0])
+
+    @property
+    def is_the_papers_study(self) -> bool:
+        """Whether it has the paper's 18 conditions, four agents and methods, at any size of network."""
+        if not (set(self.designs()) == set(conditions()) and self.agents.keys() >= set(PAPERS_AGENTS)):
+            return False
+        return not any(self.agents[agent].methods_changed() for agent in PAPERS_AGENTS)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every key and setting spelt out, in a form that `checked` reads back."""
+        unset = {"structures": None} if self.trained_pairs else {}
+        return {key: value for key, value in (asdict(self) | unset).items() if value is not None} | {
+            "agents": {agent: settings.model_dump(mode="json") for agent, settings in self.agents.items()}
+        }
+
+
+def read_params(path: str | PathLike[str]) -> BatchParams:
+    """Read and check a params file. Its `name` defaults to the file's."""
+    return batch_in(YamlFile(Path(path)))
+
+
+def read_conditions(path: Path) -> Sequence[Design | Protocol]:
+    """What a params file would show: its protocol, or each condition of its batch. It needs no agents."""
+    if is_protocol(file := YamlFile(path)):
+        return [protocol_in(file)]
+    with own_agents_unopened():
+        return batch_in(file, name="design", agents=["probabilistic"]).designs()
+
+
+def one_design(given: GivenDesign) -> Design | Protocol:
+    """A design as it is, or from its file."""
+    if isinstance(given, Design | Protocol):
+        return given
+    designs = read_conditions(Path(given).expanduser())
+    if len(designs) > 1:
+        raise StimeqError(
+            f"{given} has {len(designs)} conditions, and a participant can be in only one. In a copy, give "
+            "structures, relations and negatives one value each, as params/designs/linear_biased.yml does."
+        )
+    return designs[0]
+
+
+def batch_in(file: YamlFile, **defaults: Any) -> BatchParams:
+    if not isinstance(file.content, dict):
+        raise file.error([], "should hold lines of `key: value`, such as `agents: [probabilistic]`.")
+    if is_protocol(file):
+        raise file.error([], "is a protocol, not a batch. Open it with `read_protocol`.")
+    if "study" in map(plain, file.content):
+        raise file.error(["study"], "a file that names a study is only for `stimeq run`.")
+    look_for_agents_in(file.path.parent)
+    with file.blamed():
+        given = respell_keys(file.content, [field.name for field in fields(BatchParams)])
+        return BatchParams.checked({"name": file.path.stem} | defaults | given)
+
+
+def preset(agent: str, name: str = "laptop") -> AgentSettings:
+    """An agent's settings in one of the workbook's own params files: laptop, paper or smoke.
+
+    An agent that the paper lacks has no smaller size, and gets its defaults.
+    """
+    params = read_params(workbook.ROOT / "params" / f"{choose('preset', PRESETS, name)}.yml")
+    return params.agents.get(agent_key(agent)) or agent_settings(agent)

@@ -1,0 +1,224 @@
+"""A job: some seeds of one agent on one schedule. It is the unit of work, and gets one notebook."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from itertools import islice
+from numbers import Integral
+from typing import Any, ClassVar, NamedTuple
+
+import pandas as pd
+
+from stimeq_lib.agents import AgentSettings, GivenAgent, agent_class, agent_key
+from stimeq_lib.agents.agent import Report
+from stimeq_lib.agents.catalogue import fingerprint
+from stimeq_lib.agents.devices import resolve_device
+from stimeq_lib.agents.divergence import DIVERGED
+from stimeq_lib.analysis.protocol_results import score_protocol
+from stimeq_lib.analysis.scores import score_pairs, voided
+from stimeq_lib.checkpoints import Checkpoints
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.mts.design import Design
+from stimeq_lib.mts.protocol import Protocol
+from stimeq_lib.mts.responses import record_responses
+from stimeq_lib.mts.schedules import AllAtOnce, InStages, Record, Schedule
+from stimeq_lib.mts.trials import make_trials
+from stimeq_lib.session import Cohort, Learner
+
+MAX_SEED = 2**32 - 1
+MAX_SEEDS = 10_000
+
+GivenSettings = AgentSettings | Mapping[str, Any] | None
+Tables = dict[str, pd.DataFrame]
+
+
+class Ended(NamedTuple):
+    """What is kept of one seed."""
+
+    run: dict[str, Any]  # its seed, why training stopped, after how many steps and seconds, and its device
+    record: Record
+
+    @property
+    def seed(self) -> int:
+        return self.run["seed"]
+
+
+@dataclass(frozen=True)
+class Job:
+    """A cell of a batch: one agent on one condition, all at once. Other kinds of job differ from this."""
+
+    design: Design
+    agent: str
+    settings: AgentSettings
+    seeds: tuple[int, ...]
+
+    kind: ClassVar[str | None] = None
+    table_names: ClassVar[tuple[str, ...]] = ("responses", "pairs", "curves")
+
+    @property
+    def key(self) -> dict[str, str]:
+        """The columns that pick out this job in a table."""
+        return self.design.condition | {"agent": self.agent}
+
+    @property
+    def name(self) -> str:
+        """The name of its folder, such as `LS_select-reject_biased__gpt`."""
+        return _as_folder(f"{'_'.join(self.design.condition.values())}__{self.agent}")
+
+    @property
+    def workload(self) -> tuple[int, int, int]:
+        """For one seed, roughly: the lessons, the trials in all of them, and the test trials."""
+        counts = self.design.trial_counts
+        return 1, self.design.training_trials or counts["baseline"], sum(counts.values())
+
+    def schedule(self) -> Schedule:
+        return AllAtOnce(self.design)
+
+    def cohort(self, device: str = "cpu") -> Cohort:
+        kind = agent_class(self.agent)
+        return Cohort(
+            self.schedule(), kind, self.settings, resolve_device(device) if kind.uses_device else "cpu"
+        )
+
+    def run(
+        self,
+        seeds: Sequence[int],
+        device: str,
+        progress: Report | None = None,
+        checkpoints: Checkpoints | None = None,
+    ) -> Iterator[Ended]:
+        """Yield each of these seeds as it ends."""
+        return map(self.keep, self.cohort(device).run(seeds, progress, checkpoints))
+
+    def keep(self, learner: Learner) -> Ended:
+        training = learner.training
+        run = {
+            "seed": learner.seed,
+            "stopped": training.stopped,
+            "trained_for": int(training.steps[-1]) if len(training.steps) else 0,
+            "seconds": round(learner.seconds, 3),
+            "device": learner.agent.device,
+        }
+        return Ended(run, learner.record | {"step": training.steps, "loss": training.losses})
+
+    def tables(self, ended: Sequence[Ended]) -> Tables:
+        """A seed that diverged has no responses, and counts of no trials."""
+        responses = record_responses(make_trials(self.design), {e.seed: e.record["choices"] for e in ended})
+        pairs, diverged = score_pairs(responses), _diverged(ended)
+        curves = (
+            pd.DataFrame({"seed": e.seed, "step": e.record["step"], "loss": e.record["loss"]}) for e in ended
+        )
+        return {
+            "responses": responses[~responses["seed"].isin(diverged)],
+            "pairs": voided(pairs, pairs["seed"].isin(diverged)),
+            "curves": pd.concat(curves),
+        }
+
+    def fits(self, record: Record) -> bool:
+        """Whether a stored record could be of this job's trials."""
+        return record["choices"].shape[-1] == sum(self.design.trial_counts.values())
+
+    def definition(self) -> dict[str, Any]:
+        """All that decides a seed's result."""
+        design = asdict(self.design)
+        if design["classes_per_set"] is None:  # so that version 0.1.0 can still read the record
+            del design["classes_per_set"]
+        settings = self.settings.model_dump(mode="json")
+        return {"design": design, "agent": self.agent, "settings": settings} | self._particulars()
+
+    def matches(self, definition: dict[str, Any]) -> bool:
+        """Whether a stored definition means the same. A setting that it lacks counts as the default."""
+        particulars = {key: definition[key] for key in ("code", "kind", "blocks") if key in definition}
+        if (definition["agent"], particulars) != (self.agent, self._particulars()):
+            return False
+        stored = (Design(**definition["design"]), agent_settings(self.agent, definition["settings"]))
+        return stored == (self.design, self.settings)
+
+    def _particulars(self) -> dict[str, Any]:
+        return {
+            key: value for key, value in {"code": fingerprint(self.agent), "kind": self.kind}.items() if value
+        }
+
+
+@dataclass(frozen=True)
+class ProtocolJob(Job):
+    """One agent on a protocol. A seed that is stopped midway starts again."""
+
+    protocol: Protocol
+
+    kind = "protocol"
+    table_names = ("responses", "pairs", "stages")
+
+    @property
+    def name(self) -> str:
+        return _as_folder(self.agent)
+
+    @property
+    def workload(self) -> tuple[int, int, int]:
+        blocks = [(stage.max_blocks if stage.fixed else 2, stage.n_trials) for stage in self.protocol.stages]
+        tests = 2 * sum(test.n_trials for test in self.protocol.tests)
+        return sum(n for n, _ in blocks), sum(n * length for n, length in blocks), tests
+
+    def schedule(self) -> InStages:
+        return InStages(self.protocol)
+
+    def run(
+        self,
+        seeds: Sequence[int],
+        device: str,
+        progress: Report | None = None,
+        checkpoints: Checkpoints | None = None,
+    ) -> Iterator[Ended]:
+        return super().run(seeds, device, progress)
+
+    def tables(self, ended: Sequence[Ended]) -> Tables:
+        responses = self.schedule().responses({each.seed: each.record for each in ended})
+        responses.insert(0, "agent", pd.Categorical([self.agent]).repeat(len(responses)))
+        return score_protocol(self.protocol, self.agent, responses, _diverged(ended))
+
+    def fits(self, record: Record) -> bool:
+        return "blocks" in record
+
+    def _particulars(self) -> dict[str, Any]:
+        """Its title and source decide nothing."""
+        stages, tests = (
+            [vars(block) | {"counts": list(block.counts.items())} for block in part]
+            for part in (self.protocol.stages, self.protocol.tests)
+        )
+        blocks = {"stimuli": list(self.protocol.stimuli.items()), "stages": stages, "tests": tests}
+        return super()._particulars() | {"blocks": json.loads(json.dumps(blocks))}
+
+
+def job_for(design: Design, agent: GivenAgent, settings: GivenSettings, seeds: int | Iterable[int]) -> Job:
+    """From arguments as a user gives them."""
+    return Job(design, agent_key(agent), agent_settings(agent, settings), tuple(seed_list(seeds)))
+
+
+def seed_list(seeds: int | Iterable[int]) -> list[int]:
+    """A count stands for the seeds from 0."""
+    if not isinstance(seeds, Iterable | Integral):
+        seeds = []
+    listed = list(islice(seeds if isinstance(seeds, Iterable) else range(seeds), MAX_SEEDS + 1))
+    if len(listed) > MAX_SEEDS:
+        raise StimeqError(
+            f"that is past the limit of {MAX_SEEDS:,} seeds. For a single seed, write a list: [42]."
+        )
+    if not listed or not all(isinstance(seed, Integral) and 0 <= int(seed) <= MAX_SEED for seed in listed):
+        raise StimeqError(f"seeds must be a count from 1, or a list of whole numbers from 0 to {MAX_SEED}.")
+    if len(set(listed)) < len(listed):
+        raise StimeqError("a seed is listed twice. Remove the repeat.")
+    return [int(seed) for seed in listed]
+
+
+def agent_settings(agent: GivenAgent, settings: GivenSettings = None) -> AgentSettings:
+    """An agent's checked settings: the paper's, with any changes."""
+    return agent_class(agent).settings_type.checked(dict(settings or {}))
+
+
+def _diverged(ended: Sequence[Ended]) -> list[int]:
+    return [each.seed for each in ended if each.run["stopped"] == DIVERGED]
+
+
+def _as_folder(name: str) -> str:
+    return re.sub(r"[^\w-]", "-", name)

@@ -1,1 +1,0 @@
-"""Other programs' files: designs out to people, and their logs back in."""

@@ -1,0 +1,138 @@
+"""A batch's collated results: gather them from its cells, and read them back."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from stimeq_lib import workbook
+from stimeq_lib.agents.divergence import DIVERGED
+from stimeq_lib.analysis.labels import diverged_label, training_notes
+from stimeq_lib.analysis.scores import CELL, COUNTS, PAIR, RUN, score_tests
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.formats.params import BatchParams
+from stimeq_lib.formats.records import FIRST_RELEASE, DamagedRecordError, encode_record, read_record
+from stimeq_lib.formats.values import own_agents_unopened
+from stimeq_lib.jobs import Job
+from stimeq_lib.mts.design import Design
+from stimeq_lib.run.outcome import Outcome
+from stimeq_lib.run.own_files import OwnFiles
+from stimeq_lib.run.store import JobFolder
+
+RECORD = "batch.json"
+TABLES = ("pairs.parquet", "scores.csv")
+SUMMARIES = ("summary.ipynb", "summary.html")
+PAIR_TYPES = dict.fromkeys([*CELL, *PAIR], str) | dict.fromkeys(["seed", *COUNTS], "int64")
+
+
+def collate(folder: Path, params: BatchParams, failures: Mapping[str, str]) -> None:
+    """Gather the cells and seeds that `params` asks for. A summary that this outdates is removed."""
+    pairs, runs, versions = [pd.DataFrame(columns=list(PAIR_TYPES)).astype(PAIR_TYPES)], [], []
+    wanted = set(params.seeds)
+    for cell in params.cells():
+        store = JobFolder(folder, cell)
+        if stored := [run for run in store.runs() if run["seed"] in wanted]:
+            pairs.append(store.table("pairs", [run["seed"] for run in stored]).assign(**cell.key))
+        for run in stored:
+            if (used := run.pop("versions")) not in versions:
+                versions.append(used)
+            runs.append(cell.key | run)
+
+    table = pd.concat(pairs, ignore_index=True)[[*RUN, *PAIR, *COUNTS]]
+    record = {"params": params.to_dict(), "versions": versions, "failures": dict(failures), "runs": runs}
+    contents = {
+        "pairs.parquet": table.to_parquet(index=False, compression="zstd"),
+        "scores.csv": score_tests(table).to_csv(index=False, lineterminator="\n").encode(),
+        RECORD: encode_record(record),
+    }
+    files = OwnFiles(folder, RECORD)
+    if not files.has(*contents) or any((folder / name).read_bytes() != new for name, new in contents.items()):
+        remove_summary(files)
+        files.write(contents)
+
+
+def remove_summary(files: OwnFiles) -> None:
+    """Remove its notebook, its page and its figures."""
+    files.remove(set(files.names()) - {RECORD, *TABLES})
+
+
+class Results:
+    """A results folder, as `stimeq run` leaves it. With no folder, the workbook's laptop-size reference."""
+
+    def __init__(self, folder: str | PathLike[str] | None = None) -> None:
+        self.folder = Path(folder).expanduser() if folder else workbook.REFERENCE / "laptop"
+        try:
+            self._record: dict[str, Any] = read_record(self.folder / RECORD)
+            with own_agents_unopened():
+                self.params = BatchParams.checked(self._record["params"])
+            self.pairs: pd.DataFrame = pd.read_parquet(self.folder / "pairs.parquet")
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise StimeqError(
+                f"{self.folder} holds no results: it has no {Path(error.filename or RECORD).name}. "
+                "Choose a folder that `stimeq run` wrote, such as outputs/laptop."
+            ) from None
+        except (KeyError, pa.ArrowInvalid) as error:
+            file = self.folder / (RECORD if isinstance(error, KeyError) else "pairs.parquet")
+            raise DamagedRecordError(f"{file} is damaged. Run its batch again to rebuild it.") from None
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """The rows of `scores.csv`, worked out from `pairs`, so editing that file changes nothing."""
+        return score_tests(self.pairs)
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """One row per run: why training stopped, after how many steps and seconds, and on which device."""
+        return pd.DataFrame(
+            self._record["runs"], columns=[*RUN, "stopped", "trained_for", "seconds", "device"]
+        )
+
+    @cached_property
+    def missing(self) -> pd.DataFrame:
+        """The cells that lack seeds or whose notebook failed, with the reason."""
+        found, failures = self.runs.groupby(CELL).size(), self._record["failures"]
+        rows = [
+            (*cell.key.values(), lacking, failures.get(cell.name, "not run"))
+            for cell in self.params.cells()
+            if (lacking := len(cell.seeds) - found.get(tuple(cell.key.values()), 0)) or cell.name in failures
+        ]
+        return pd.DataFrame(rows, columns=[*CELL, "seeds missing", "reason"])
+
+    @property
+    def notes(self) -> list[str]:
+        """What to do about runs that diverged or missed baseline."""
+        unchecked = any(used.get("stimeq") == FIRST_RELEASE for used in self._record.get("versions", []))
+        warning = (
+            f"Runs made by stimeq {FIRST_RELEASE} were not checked for overflow, which looks like missing "
+            "baseline. To check them, run the batch into a new folder."
+        )
+        return training_notes(self.runs, self.scores) + [warning] * (
+            unchecked and not self.scores["mastered"].all()
+        )
+
+    def outcome(self, design: Design, agent: str) -> Outcome | None:
+        """One cell's results, or None if there are none. Learning curves are not collated, so it has none."""
+        key = (*design.condition.values(), agent)
+        if key not in self._cells.groups or design not in self.params.designs():
+            return None
+        runs = self.runs.groupby(CELL).get_group(key).drop(columns=CELL).set_index("seed")
+        cell = Job(design, agent, self.params.agents[agent], tuple(runs.index))
+        return Outcome(cell, runs, self._cells.get_group(key), pd.DataFrame(columns=["seed", "step", "loss"]))
+
+    @cached_property
+    def _cells(self) -> Any:
+        return self.pairs.groupby(CELL)
+
+    def label(self, agent: str | None = None) -> str:
+        """Size and number of seeds, for one agent or for all."""
+        diverged = self.runs.loc[self.runs["stopped"] == DIVERGED, "agent"]
+        return self.params.label(agent) + diverged_label(sum(agent in (None, each) for each in diverged))
+
+
+def paper_size_results() -> list[Results]:
+    """The workbook's own runs at paper size."""
+    return [Results(record.parent) for record in sorted(workbook.REFERENCE.glob(f"paper*/{RECORD}"))]

@@ -1,0 +1,182 @@
+"""Run an experiment: a notebook for each job that is not done yet, then the summary."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+from tqdm import tqdm
+
+from stimeq_lib.agents import agent_class
+from stimeq_lib.agents.devices import resolve_device
+from stimeq_lib.errors import NotebookError
+from stimeq_lib.files import DRAFT
+from stimeq_lib.run import machine
+from stimeq_lib.run.estimate import effort
+from stimeq_lib.run.experiment import Experiment
+from stimeq_lib.run.folders import sole_use_of
+from stimeq_lib.run.html_page import html_page
+from stimeq_lib.run.kernel_pool import KernelPool
+from stimeq_lib.run.own_files import OwnFiles
+from stimeq_lib.run.results import SUMMARIES
+from stimeq_lib.run.store import FAILED_NOTEBOOK, NOTEBOOK, JobFolder
+from stimeq_lib.run.templates import Notebook, Templates
+
+Submit = Callable[[JobFolder, Notebook], Future[None]]
+BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed} elapsed, {remaining} left"
+
+
+def run_experiment(
+    experiment: Experiment,
+    folder: Path,
+    templates: Templates,
+    at_once: int | None = None,
+    device: str = "auto",
+    scheduler: str | None = None,
+) -> dict[str, str]:
+    """Bring a results folder up to date, and return why each notebook that failed did so."""
+    files, failures = experiment.files(folder), dict[str, str]()
+    with sole_use_of(folder), ExitStack() as stack:
+        _report_damage(files)
+        pending = pending_jobs(experiment, folder, templates)
+        if n_jobs := len(experiment.jobs(folder)):
+            print(f"{n_jobs - len(pending)} of {n_jobs} cells are done already.")
+        device = device if scheduler else local_device(pending, device)
+        at_once = at_once or machine.default_jobs(device)
+        threads = machine.threads_per_job(at_once if pending else 1)
+        pool = stack.enter_context(closing(KernelPool(machine.thread_environment(threads))))
+
+        notebooks = {
+            store: templates.notebook(*experiment.job_notebook(store.job, device)) for store in pending
+        }
+        executor = _cluster(scheduler, device) if scheduler and pending else _kernels(pool, at_once)
+        with ExitStack() as gathering, executor as submit:
+            _claim(pending, folder)
+            gathering.callback(_gather, experiment, folder, pending, failures)  # also when interrupted
+            _run_jobs(notebooks, submit, failures)
+
+        summary = templates.notebook(*experiment.summary_notebook())
+        write = partial(_write_summary, pool, summary, files, experiment.name)
+        try:
+            experiment.summarise(files, write, failures, afresh=summary.outdates(folder / SUMMARIES[0]))
+        except NotebookError as error:
+            failures["summary"] = _with_its_notebook(error, files)
+    return failures
+
+
+def pending_jobs(experiment: Experiment, folder: Path, templates: Templates) -> list[JobFolder]:
+    """Those that lack a seed, or a notebook made from the template as it now is."""
+
+    def is_done(store: JobFolder) -> bool:
+        notebook = templates.notebook(*experiment.job_notebook(store.job, "cpu"))
+        return store.is_complete() and not notebook.outdates(store.path / NOTEBOOK)
+
+    return [store for job in experiment.jobs(folder) if not is_done(store := JobFolder(folder, job))]
+
+
+def local_device(pending: list[JobFolder], request: str) -> str:
+    """Asking what `auto` means loads torch, which is not worth it for jobs that would not use the answer."""
+    needed = request != "auto" or any(agent_class(store.job.agent).uses_device for store in pending)
+    return resolve_device(request) if needed else "cpu"
+
+
+@contextmanager
+def _threads(pool: KernelPool, at_once: int) -> Iterator[ThreadPoolExecutor]:
+    """papermill never runs on the main thread, where it would take Ctrl-C for itself."""
+    with ThreadPoolExecutor(at_once) as threads:
+        try:
+            yield threads
+        except BaseException:
+            pool.close()  # the threads end with their kernels
+            raise
+
+
+@contextmanager
+def _kernels(pool: KernelPool, at_once: int) -> Iterator[Submit]:
+    with _threads(pool, at_once) as threads:
+        yield lambda store, notebook: threads.submit(pool.run_job, store, notebook)
+
+
+@contextmanager
+def _cluster(scheduler: str, device: str) -> Iterator[Submit]:
+    from stimeq_lib.run.cluster import Cluster  # Dask is optional
+
+    with closing(Cluster(scheduler, device)) as cluster:
+        yield cluster.submit
+
+
+def _claim(stores: list[JobFolder], folder: Path) -> None:
+    moved = 0
+    for store in stores:
+        with store.lock():
+            _report_damage(store.files)
+            moved += store.claim() is not None
+    if moved:
+        print(f"Moved {moved} cells, damaged or made under other settings, to {folder / 'superseded'}.")
+
+
+def _run_jobs(notebooks: Mapping[JobFolder, Notebook], submit: Submit, failures: dict[str, str]) -> None:
+    efforts = {store: effort(store.job, len(store.missing_seeds())) for store in notebooks}
+    longest_first = sorted(efforts, key=efforts.__getitem__, reverse=True)  # so that none is left to straggle
+    waiting = {store: submit(store, notebooks[store]) for store in longest_first}
+    total = sum(efforts.values())
+    with tqdm(
+        total=total,
+        bar_format=BAR,
+        smoothing=0,
+        mininterval=_redraw_seconds(),
+        miniters=0,
+        disable=not waiting,
+    ) as bar:
+        while waiting:
+            time.sleep(0.2)
+            for store in [store for store, future in waiting.items() if future.done()]:
+                if error := waiting.pop(store).exception():
+                    failures[store.job.name] = reason = str(error).strip() or type(error).__name__
+                    bar.write(f"{store.job.name} failed: {reason}", file=sys.stderr)
+            left = sum(efforts[store] * (1 - store.journal.progress()) for store in waiting)
+            bar.set_description_str(f"{len(efforts) - len(waiting)}/{len(efforts)} notebooks", refresh=False)
+            bar.update(max(0, total - left - bar.n - 1e-9 * total))
+
+
+def _gather(
+    experiment: Experiment, folder: Path, attempted: list[JobFolder], failures: dict[str, str]
+) -> None:
+    """The seeds that ended count, even in jobs that did not."""
+    for store in attempted:
+        with store.lock():
+            store.consolidate()
+    experiment.gather(folder, failures)
+    for store in attempted:  # only now, because what is stored names no path
+        if store.job.name in failures:
+            failures[store.job.name] = _with_its_notebook(failures[store.job.name], store.files)
+
+
+def _write_summary(
+    pool: KernelPool, summary: Notebook, files: OwnFiles, name: str, working_folder: Path
+) -> None:
+    status = tqdm(desc="Writing the summary", bar_format="{desc}: {elapsed} elapsed")
+    with _threads(pool, 1) as thread, status:
+        executing = thread.submit(pool.execute, summary, working_folder, files)
+        while wait([executing], timeout=max(1, _redraw_seconds())).not_done:
+            status.refresh()
+    notebook, page = (files.folder / DRAFT / file for file in SUMMARIES)
+    notebook.write_bytes(executing.result())
+    page.write_bytes(html_page(notebook, f"stimeq: {name}"))
+
+
+def _report_damage(files: OwnFiles) -> None:
+    if damaged := [name for name in files.damaged() if name != FAILED_NOTEBOOK]:
+        print(f"Missing or changed in {files.folder}, and to be made again: {', '.join(damaged)}.")
+
+
+def _with_its_notebook(reason: object, files: OwnFiles) -> str:
+    kept = f" See {files.folder / FAILED_NOTEBOOK}." if files.has(FAILED_NOTEBOOK) else ""
+    return f"{str(reason).rstrip('.')}.{kept}"
+
+
+def _redraw_seconds() -> float:
+    return 0.2 if sys.stderr.isatty() else 30  # a log file needs few lines

@@ -1,0 +1,186 @@
+"""The one loop that trains and tests. It stands between a schedule and an agent.
+
+Each agent knows the stimuli by ids of its own, so no id gives away a class, and never sees a test's answers.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from stimeq_lib.agents import INVALID, Agent, AgentSettings, Lesson, Training
+from stimeq_lib.agents.agent import Report
+from stimeq_lib.agents.divergence import DIVERGED, unless_diverged, watched
+from stimeq_lib.agents.network import reporting_to
+from stimeq_lib.checkpoints import Checkpoints
+from stimeq_lib.mts.schedules import Record, Schedule, Turn, Way
+
+STACK_TRIALS = 5_000_000  # over all the seeds of a stack
+PRACTISED = Training("went through its stages")
+
+
+class Learner:
+    """One seed of an agent, on its way through a schedule. It has its `record` once it has no next `turn`."""
+
+    def __init__(self, cohort: "Cohort", seed: int) -> None:
+        schedule, rng = cohort.schedule, cohort.schedule.generator(seed)
+        sizes = schedule.n_stimuli, schedule.design.comparisons
+        self.untrained_twin = partial(
+            cohort.kind, cohort.settings, *sizes, int(rng.integers(2**63)), cohort.device
+        )
+        self.seed, self.agent = seed, self.untrained_twin()
+        self.ids = rng.permutation(schedule.n_stimuli)  # the agent's id for each row of `Design.stimuli`
+        self.training = Training("was not trained")
+        self.seconds = 0.0
+        self.record: Record = {}
+        self._turns = schedule.turns(rng)
+        self.turn: Turn = next(self._turns)
+
+    @property
+    def diverged(self) -> bool:
+        return self.training.stopped == DIVERGED
+
+    @property
+    def wants_training(self) -> bool:
+        return not self.record and not self.diverged and self.turn.way.has_feedback
+
+    @property
+    def lesson(self) -> Lesson:
+        """The next turn's trials as the agent sees them, with their feedback."""
+        return Lesson(self.ids.take(self.turn.shown), self.turn.answers.copy())
+
+    def answer(self, choices: np.ndarray | None) -> None:
+        """Tell the schedule what was chosen, if anything was, and take its next turn."""
+        n_trials = len(self.turn.shown)
+        given = (
+            np.full(n_trials, INVALID) if choices is None else self.agent.checked_positions(choices, n_trials)
+        )
+        try:
+            self.turn = self._turns.send(given)
+        except StopIteration as end:
+            self.record = end.value
+
+    def mark_diverged(self) -> None:
+        self.training = replace(self.training, stopped=DIVERGED)
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Agents of one kind that meet one schedule."""
+
+    schedule: Schedule
+    kind: type[Agent]
+    settings: AgentSettings
+    device: str = "cpu"
+
+    def enrol(self, seed: int) -> Learner:
+        return Learner(self, seed)
+
+    def run(
+        self, seeds: Sequence[int], progress: Report | None = None, checkpoints: Checkpoints | None = None
+    ) -> Iterator[Learner]:
+        """Yield each seed's learner once it has finished. `checkpoints` suit a schedule with one lesson."""
+        size = self._stack_size(seeds[0]) if len(seeds) > 1 else 1
+        for start in range(0, len(seeds), size):
+            stack = seeds[start : start + size]
+
+            def report(done: float, start: int = start, n: int = len(stack)) -> None:
+                if progress:
+                    progress((start + done * n) / len(seeds))
+
+            yield from Session(self, stack, report, checkpoints).run()
+            report(1)
+
+    def _stack_size(self, seed: int) -> int:
+        learner = self.enrol(seed)
+        n_trials = len(learner.turn.shown) + self.schedule.n_test_trials
+        return max(1, min(learner.agent.stack_size(), STACK_TRIALS // n_trials))
+
+
+class Session:
+    """A stack of learners. They train together where they can, and each draws what it would alone."""
+
+    def __init__(
+        self, cohort: Cohort, seeds: Sequence[int], report: Report, checkpoints: Checkpoints | None = None
+    ) -> None:
+        self.clock = time.perf_counter()
+        self.kind, self.report, self.checkpoints = cohort.kind, report, checkpoints
+        self.learners = [cohort.enrol(seed) for seed in seeds]
+        self.done = 0.0
+
+    def run(self) -> list[Learner]:
+        while unfinished := [learner for learner in self.learners if not learner.record]:
+            self._train([learner for learner in unfinished if learner.wants_training])
+            for learner in unfinished:
+                while not learner.record and not learner.wants_training:
+                    learner.answer(self._test(learner))
+        self._share_out_time()
+        return self.learners
+
+    def _train(self, learners: list[Learner]) -> None:
+        """Give turns with feedback until a test is due. Those who are furthest behind go first."""
+        with watched([learner.agent for learner in learners]) as overflowed:
+            self._restore(learners)
+            while waiting := [learner for learner in learners if learner.wants_training]:
+                places = [(each.turn.done, len(each.turn.shown), each.turn.way.value) for each in waiting]
+                first = min(places)
+                self._teach([each for each, place in zip(waiting, places, strict=True) if place == first])
+        for learner, diverged in zip(learners, overflowed, strict=True):
+            if diverged or not np.isfinite(learner.training.losses[-1:]).all():
+                learner.mark_diverged()
+
+    def _teach(self, stack: list[Learner]) -> None:
+        turn, agents = stack[0].turn, [learner.agent for learner in stack]
+        lessons, report = (
+            [learner.lesson for learner in stack],
+            partial(self._after_round, self.done, turn.done),
+        )
+        if turn.way is Way.LESSON:
+            for learner, training in zip(
+                stack, self.kind.train_together(agents, lessons, report), strict=True
+            ):
+                learner.training = training
+                learner.answer(None)
+        else:
+            with reporting_to(report):
+                answered = self.kind.practise_together(agents, lessons)
+            for learner, choices in zip(stack, answered, strict=True):
+                learner.training = PRACTISED
+                learner.answer(np.asarray(choices))
+        self.done = turn.done
+        if turn.done < 1:
+            self.report(turn.done)
+
+    @staticmethod
+    def _test(learner: Learner) -> np.ndarray | None:
+        """A learner that has diverged, or does so now, makes no response."""
+        way, trials = learner.turn.way, learner.ids.take(learner.turn.shown)
+        if way is Way.TWINS_TEST:
+            return np.asarray(learner.untrained_twin().sit_test(trials))
+        if learner.diverged:
+            return None
+        test = learner.agent.sit_test if way is Way.TEST else learner.agent.respond
+        choices = unless_diverged(learner.agent, lambda: np.asarray(test(trials)))
+        if choices is None:
+            learner.mark_diverged()
+        return choices
+
+    def _after_round(self, start: float, end: float, share_of_turn: float) -> None:
+        if self.checkpoints and self.checkpoints.due():
+            self._share_out_time()
+            agents = {learner.seed: learner.agent for learner in self.learners}
+            self.checkpoints.save(agents, {learner.seed: learner.seconds for learner in self.learners})
+        self.report(start + share_of_turn * (end - start))
+
+    def _restore(self, learners: list[Learner]) -> None:
+        if self.checkpoints:
+            earlier = self.checkpoints.restore({learner.seed: learner.agent for learner in learners})
+            for learner in learners:
+                learner.seconds += earlier.get(learner.seed, 0)
+
+    def _share_out_time(self) -> None:
+        began, self.clock = self.clock, time.perf_counter()
+        for learner in self.learners:
+            learner.seconds += (self.clock - began) / len(self.learners)

@@ -1,0 +1,51 @@
+"""Read any params file, once, into the experiment that it describes: a batch, a protocol or a study."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from stimeq_lib.agents.catalogue import look_for_agents_in
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.formats.params import batch_in
+from stimeq_lib.formats.protocol_file import is_protocol, protocol_keys
+from stimeq_lib.formats.study_params import StudyParams
+from stimeq_lib.formats.values import folder_name
+from stimeq_lib.formats.yaml_file import YamlFile
+from stimeq_lib.run.batch import Batch
+from stimeq_lib.run.study import StudyExperiment
+from stimeq_lib.settings import under
+from stimeq_lib.spelling import choose, plain
+
+STUDIES = ("rule-plus-exception", "stimulus-control", "sequential-training", "representations", "protocol")
+
+
+def read_experiment(path: Path) -> Batch | StudyExperiment:
+    file = YamlFile(path)
+    given: dict[str, Any] = file.content if isinstance(file.content, dict) else {}
+    if is_protocol(file):
+        given = {"study": "protocol"} | protocol_keys(file)
+    typed = {plain(key): key for key in given}
+    if "study" not in typed:
+        return Batch(batch_in(file))
+    look_for_agents_in(path.parent)
+    with file.blamed():
+        with under("study"):
+            study = choose("study", STUDIES, given.pop(typed["study"]))
+        with under("name"):
+            name = folder_name(given.pop(typed["name"]) if "name" in typed else path.stem)
+        kind: type[StudyParams] = import_module(f"stimeq_lib.studies.{study.replace('-', '_')}").Params
+        for key in kind.input_files:
+            if value := given.get(typed.get(plain(key), "")):
+                with under(key):
+                    given[typed[plain(key)]] = _beside(path, value)
+        params = kind.checked(given | ({"name": name} if "name" in kind.model_fields else {}))
+    params.check_inputs()
+    return StudyExperiment(study, name, params)
+
+
+def _beside(params_file: Path, name: Any) -> str:
+    if not isinstance(name, str):
+        raise StimeqError("should be the path of one file.")
+    if not (path := params_file.parent / Path(name).expanduser()).is_file():
+        raise StimeqError(f"there is no file {path}. Give its full path, or its path from the params file.")
+    return str(path)
