@@ -38,9 +38,8 @@ benchmark: $(READY)  ## Our speed beside plain PyTorch, on the CPU
 shipped: $(READY)  ## Record the agents' sources as stimeq's own, after a change that alters no result
 	$(BIN)/python -c 'import json; from stimeq_lib.agents import shipped as s; s.RECORD.write_text(json.dumps(s.digests(), indent=1) + "\n")'
 
-gpu: $(READY)  ## Check the CUDA path, then benchmark it
-	$(BIN)/pytest tests/agents/test_stacking.py
-	$(BIN)/python -m tests.benchmarks --device cuda
+gpu: $(READY)  ## The CUDA tests, a smoke batch and the benchmark, into outputs/gpu_report.txt
+	$(BIN)/python -m tests.benchmarks.gpu_report
 
 notebooks: $(READY)  ## Execute the notebooks in place, after a change that alters their outputs
 	$(BIN)/jupyter nbconvert --execute --inplace --ExecutePreprocessor.store_widget_state=False \

@@ -77,7 +77,7 @@ def run(
         typer.Option(min=1, max=256, metavar="N", help="Notebooks at once. Default: one per core."),
     ] = None,
     device: Annotated[
-        str, typer.Option(metavar="|".join(DEVICES), help="auto is CUDA if present, else CPU.")
+        str, typer.Option(metavar="|".join(DEVICES), help="auto is CUDA for long work, else CPU.")
     ] = "auto",
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the jobs and time them; write nothing.")
@@ -253,21 +253,26 @@ def _list_jobs(
     from stimeq_lib.run.runner import local_device, pending_jobs
 
     experiment.files(folder)
-    if not (n_jobs := len(experiment.jobs(folder))):
-        state = "is done already in" if experiment.has_results(folder) else "would run, as one notebook, into"
-        print(f"The params are sound. The study {state} {folder}.")
-        return
     pending = pending_jobs(experiment, folder, templates)
-    print(f"{len(pending)} of {n_jobs} cells would run into {folder}.", flush=True)
+    if n_jobs := len(experiment.jobs(folder)):
+        print(f"{len(pending)} of {n_jobs} cells would run into {folder}.", flush=True)
     if not pending:
+        if isinstance(experiment, StudyExperiment):
+            state = (
+                "is done already in" if experiment.has_results(folder) else "would run, as one notebook, into"
+            )
+            print(f"The params are sound. The study {state} {folder}.")
         return
     device = local_device(pending, device)
     jobs = jobs or machine.default_jobs(device)
     table = estimate(pending, jobs, device)
     times = [("at most " if row.at_most else "") + in_words(row.seconds) for row in table.itertuples()]
     print(table[["cell", "size", "seeds"]].assign(time=times).to_string(index=False))
-    total = in_words(wall_seconds(table["seconds"], jobs))
-    print(f"\nAbout {total} in all, {jobs} at a time, measured on this machine ({device}).")
+    total = in_words(wall_seconds(table["seconds"].dropna(), jobs if device == "cpu" else 1))
+    which = "for the others" if table["seconds"].hasnans else "in all"
+    print(f"\nAbout {total} {which}, {jobs} at a time, measured on this machine ({device}).")
+    if device == "cuda":
+        print("That times each cell alone. Cells that train in one stack take less.")
     if table["at_most"].any():
         print("That assumes that every FFN runs to max_epochs. One that reaches target_rmse stops sooner.")
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,26 +18,27 @@ from stimeq_lib.agents.network import reporting_to
 from stimeq_lib.checkpoints import Checkpoints
 from stimeq_lib.mts.schedules import Record, Schedule, Turn, Way
 
-STACK_TRIALS = 5_000_000  # over all the seeds of a stack
+STACK_TRIALS = 12_000_000  # over all the seeds of a stack
 PRACTISED = Training("went through its stages")
 
 
 class Learner:
     """One seed of an agent, on its way through a schedule. It has its `record` once it has no next `turn`."""
 
-    def __init__(self, cohort: "Cohort", seed: int) -> None:
+    def __init__(self, cohort: "Cohort", seed: int, checkpoints: Checkpoints | None = None) -> None:
+        began = time.perf_counter()
         schedule, rng = cohort.schedule, cohort.schedule.generator(seed)
         sizes = schedule.n_stimuli, schedule.design.comparisons
         self.untrained_twin = partial(
             cohort.kind, cohort.settings, *sizes, int(rng.integers(2**63)), cohort.device
         )
-        self.seed, self.agent = seed, self.untrained_twin()
+        self.seed, self.agent, self.checkpoints = seed, self.untrained_twin(), checkpoints
         self.ids = rng.permutation(schedule.n_stimuli)  # the agent's id for each row of `Design.stimuli`
         self.training = Training("was not trained")
-        self.seconds = 0.0
         self.record: Record = {}
         self._turns = schedule.turns(rng)
         self.turn: Turn = next(self._turns)
+        self.seconds = time.perf_counter() - began
 
     @property
     def diverged(self) -> bool:
@@ -75,39 +77,52 @@ class Cohort:
     settings: AgentSettings
     device: str = "cpu"
 
-    def enrol(self, seed: int) -> Learner:
-        return Learner(self, seed)
+    def enrol(self, seed: int, checkpoints: Checkpoints | None = None) -> Learner:
+        """`checkpoints` suit a schedule with one lesson."""
+        return Learner(self, seed, checkpoints)
 
     def run(
         self, seeds: Sequence[int], progress: Report | None = None, checkpoints: Checkpoints | None = None
     ) -> Iterator[Learner]:
-        """Yield each seed's learner once it has finished. `checkpoints` suit a schedule with one lesson."""
-        size = self._stack_size(seeds[0]) if len(seeds) > 1 else 1
-        for start in range(0, len(seeds), size):
-            stack = seeds[start : start + size]
+        """Yield each seed's learner once it has finished."""
+        return in_stacks([Entrant(self, seed, checkpoints) for seed in seeds], progress)
 
-            def report(done: float, start: int = start, n: int = len(stack)) -> None:
-                if progress:
-                    progress((start + done * n) / len(seeds))
 
-            yield from Session(self, stack, report, checkpoints).run()
-            report(1)
+class Entrant(NamedTuple):
+    """A learner that is yet to be made, and so takes no memory."""
 
-    def _stack_size(self, seed: int) -> int:
-        learner = self.enrol(seed)
-        n_trials = len(learner.turn.shown) + self.schedule.n_test_trials
-        return max(1, min(learner.agent.stack_size(), STACK_TRIALS // n_trials))
+    cohort: Cohort
+    seed: int
+    checkpoints: Checkpoints | None
+
+
+def in_stacks(entrants: Sequence[Entrant], progress: Report | None = None) -> Iterator[Learner]:
+    """Yield these learners in order, as each stack of them finishes. All are of one agent and size."""
+    size, first = 1, entrants[0]
+    if len(entrants) > 1:
+        most_trials = max(entrant.cohort.schedule.n_trials for entrant in entrants)
+        size = max(1, min(first.cohort.enrol(first.seed).agent.stack_size(), STACK_TRIALS // most_trials))
+    for start in range(0, len(entrants), size):
+        stack = [
+            cohort.enrol(seed, checkpoints) for cohort, seed, checkpoints in entrants[start : start + size]
+        ]
+
+        def report(done: float, start: int = start, n: int = len(stack)) -> None:
+            if progress:
+                progress((start + done * n) / len(entrants))
+
+        yield from Session(stack, report).run()
+        report(1)
+        del stack  # or two stacks would be in memory at once
 
 
 class Session:
     """A stack of learners. They train together where they can, and each draws what it would alone."""
 
-    def __init__(
-        self, cohort: Cohort, seeds: Sequence[int], report: Report, checkpoints: Checkpoints | None = None
-    ) -> None:
+    def __init__(self, learners: list[Learner], report: Report) -> None:
         self.clock = time.perf_counter()
-        self.kind, self.report, self.checkpoints = cohort.kind, report, checkpoints
-        self.learners = [cohort.enrol(seed) for seed in seeds]
+        self.learners, self.kind, self.report = learners, type(learners[0].agent), report
+        self.checkpointed = [(each.checkpoints, each) for each in learners if each.checkpoints]
         self.done = 0.0
 
     def run(self) -> list[Learner]:
@@ -122,9 +137,10 @@ class Session:
     def _train(self, learners: list[Learner]) -> None:
         """Give turns with feedback until a test is due. Those who are furthest behind go first."""
         with watched([learner.agent for learner in learners]) as overflowed:
-            self._restore(learners)
+            for checkpoints, learner in self.checkpointed if learners else ():
+                learner.seconds += checkpoints.restore({learner.seed: learner.agent}).get(learner.seed, 0)
             while waiting := [learner for learner in learners if learner.wants_training]:
-                places = [(each.turn.done, len(each.turn.shown), each.turn.way.value) for each in waiting]
+                places = [_place(each.turn) for each in waiting]
                 first = min(places)
                 self._teach([each for each, place in zip(waiting, places, strict=True) if place == first])
         for learner, diverged in zip(learners, overflowed, strict=True):
@@ -168,19 +184,18 @@ class Session:
         return choices
 
     def _after_round(self, start: float, end: float, share_of_turn: float) -> None:
-        if self.checkpoints and self.checkpoints.due():
+        if any(checkpoints.due() for checkpoints, _ in self.checkpointed):
             self._share_out_time()
-            agents = {learner.seed: learner.agent for learner in self.learners}
-            self.checkpoints.save(agents, {learner.seed: learner.seconds for learner in self.learners})
+            for checkpoints, learner in self.checkpointed:
+                checkpoints.save({learner.seed: learner.agent}, {learner.seed: learner.seconds})
         self.report(start + share_of_turn * (end - start))
-
-    def _restore(self, learners: list[Learner]) -> None:
-        if self.checkpoints:
-            earlier = self.checkpoints.restore({learner.seed: learner.agent for learner in learners})
-            for learner in learners:
-                learner.seconds += earlier.get(learner.seed, 0)
 
     def _share_out_time(self) -> None:
         began, self.clock = self.clock, time.perf_counter()
         for learner in self.learners:
             learner.seconds += (self.clock - began) / len(self.learners)
+
+
+def _place(turn: Turn) -> tuple[float, int, int]:
+    """Turns with one place are taken together. Lessons may differ in length."""
+    return turn.done, turn.way.value, 0 if turn.way is Way.LESSON else len(turn.shown)

@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import chdir, suppress
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -46,6 +46,16 @@ def designs(draw):
 def enrolled(design, agent, settings=None, device="cpu"):
     """Seed 0's learner, before any training."""
     return job_for(design, agent, settings, 1).cohort(device).enrol(0)
+
+
+@contextmanager
+def as_a_gpu(stack_size, is_gpu=True):
+    """Networks stack, and take a GPU's path but for its graph, on any device."""
+    with (
+        patch("stimeq_lib.agents.network.Network.stack_size", lambda agent: stack_size),
+        patch("stimeq_lib.agents.devices.is_gpu", lambda device: is_gpu),
+    ):
+        yield
 
 
 def stimeq(*arguments, **options):

@@ -126,7 +126,7 @@ def test_a_study_with_any_file_cut_short_is_not_done(listed, protocol):
     for name in ours.keys() - {"Thumbs.db"} - (set() if listed else {"study.json", "summary.ipynb"}):
         assert "done already" in run(PROTOCOL, protocol, "--dry-run").stdout
         (protocol / name).write_bytes(ours[name][:-3])
-        assert "would run" in run(PROTOCOL, protocol, "--dry-run").stdout, name
+        assert "done already" not in run(PROTOCOL, protocol, "--dry-run").stdout, name
         (protocol / name).write_bytes(ours[name])
 
 

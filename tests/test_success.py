@@ -32,9 +32,9 @@ UNSTABLE = "{contrastive: {eta: 1, tau: 0.01, pos: 10, neg: 10, known: 10, unkno
 
 
 @pytest.fixture
-def edit_template(tmp_path, monkeypatch):
-    templates = shutil.copytree(workbook.TEMPLATES, tmp_path / "templates")
-    monkeypatch.setattr(workbook, "TEMPLATES", templates)
+def edit_template(tmp_path):
+    templates = shutil.copytree(workbook.TEMPLATES, tmp_path / "notebooks/templates")
+    (tmp_path / "params").mkdir()  # so that this folder is a workbook
 
     def edit(name, old, new):
         notebook = nbformat.read(templates / name, 4)

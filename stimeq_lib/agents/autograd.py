@@ -2,16 +2,16 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.func import functional_call, vmap
 
-from stimeq_lib.agents.engine import Arrays, Parameters, UnstackableError
+from stimeq_lib.agents.engine import Arrays, Parameters, TooLargeError, UnstackableError
 from stimeq_lib.errors import StimeqError
 
 TRIALS_AT_ONCE = 512
@@ -28,7 +28,7 @@ class Objective(Protocol):
 
     def loss(self, forward: Forward, inputs: Tensor, extra: Tensor, /) -> Tensor: ...
 
-    def optimizer(self, weights: Iterable[Tensor]) -> torch.optim.Optimizer:
+    def optimizer(self, weights: Iterable[Tensor], **options: Any) -> torch.optim.Optimizer:
         """Adam or AdamW, whose moments are what a checkpoint keeps."""
 
 
@@ -46,33 +46,62 @@ class AutogradEngine:
         stack: Sequence[Parameters],
         seed: int,
         device: str,
+        precision: str = "float32",
     ) -> None:
         self.objective, self.stack, self.seed, self.device = objective, stack, seed, device
-        with _seeded(seed):
-            self.module = architecture().to(device)
+        self.precision = precision
+        with seeded(seed):
+            self.module = architecture()
         self.takes = inspect.signature(self.module.forward).parameters
         self.updates = self.stored_at = stack[0].updates
-        self.weights = self._stacked([p.weights for p in stack])
+        with self.running():
+            self.module.to(device)
+            self.weights = self._stacked([p.weights for p in stack])
         learned = (name for name, weight in self.module.named_parameters() if weight.requires_grad)
         self.learned = {name: self.weights[name].requires_grad_() for name in learned}
-        self.optimizer = objective.optimizer(self.learned.values())
+        on_gpu = {"fused": True, "capturable": True} if device == "cuda" else {}
+        self.optimizer = objective.optimizer(self.learned.values(), **on_gpu)
 
     def step(self, inputs: np.ndarray, extra: np.ndarray) -> np.ndarray:
-        if not self.optimizer.state:
-            self._load_moments()
+        with self.running(), self.own_noise():
+            if not self.optimizer.state:
+                self.load()
+            losses = self.learn(self.tensor(inputs), self.tensor(extra))
+        self.updates += 1
+        return losses.cpu().numpy()
+
+    def losses(self, inputs: Tensor, extra: Tensor) -> Tensor:
+        return self.each(self.objective.loss, inputs, extra)
+
+    def learn(self, inputs: Tensor, extra: Tensor, compiled: Callable[..., Tensor] | None = None) -> Tensor:
+        """One update, and each network's loss before it. Nothing here waits for the device."""
         self.module.train()
-        losses = self._each(self.objective.loss, self._tensor(inputs), self._tensor(extra))
         self.optimizer.zero_grad()
+        losses = (compiled or self.losses)(inputs, extra)
         losses.sum().backward()
         self.optimizer.step()
-        self.updates += 1
-        return losses.detach().cpu().numpy()
+        return losses.detach()
 
     @torch.no_grad()
     def outputs(self, inputs: np.ndarray) -> np.ndarray:
         self.module.eval()
-        parts = self._tensor(inputs).split(TRIALS_AT_ONCE, dim=1)
-        return torch.cat([self._each(self.objective.outputs, part) for part in parts], dim=1).cpu().numpy()
+        with self.running(), self.own_noise():
+            parts = self.tensor(inputs).split(TRIALS_AT_ONCE, dim=1)
+            return torch.cat([self.each(self.objective.outputs, part) for part in parts], dim=1).cpu().numpy()
+
+    @torch.no_grad()
+    def load(self) -> None:
+        """Set the weights and Adam's record to the networks' `Parameters`. Each tensor keeps its address."""
+        for name, weight in self.weights.items():
+            _fill(weight, (p.weights[name] for p in self.stack))
+        for name, weight in self.learned.items():
+            if not (state := self.optimizer.state[weight]):
+                state["step"] = torch.zeros((), device="cuda" if self.device == "cuda" else "cpu")
+                state["exp_avg"], state["exp_avg_sq"] = torch.empty_like(weight), torch.empty_like(weight)
+            state["step"].fill_(self.stored_at)
+            _fill(state["exp_avg"], (p.mean[name] for p in self.stack))
+            _fill(state["exp_avg_sq"], (p.square[name] for p in self.stack))
+        self.updates = self.stored_at
 
     def store(self) -> None:
         if self.stored_at == self.updates:
@@ -86,44 +115,62 @@ class AutogradEngine:
             parameters.updates = self.updates
         self.stored_at = self.updates
 
-    def _each(self, function: Callable[..., Tensor], *batch: Tensor) -> Tensor:
+    def each(self, function: Callable[..., Tensor], *batch: Tensor) -> Tensor:
         """`function` for every network. One alone needs no `vmap`, so it may use dropout or an LSTM."""
 
         def of_one(weights: dict[str, Tensor], *own: Tensor) -> Tensor:
             return function(partial(self._forward, weights), *own)
 
         if len(self.stack) == 1:
-            weights = {name: weight[0] for name, weight in self.weights.items()}
-            with _seeded(self.seed + 1 + self.updates, self.device):
-                return of_one(weights, *(part[0] for part in batch))[None]
+            weights = {name: weight.squeeze(0) for name, weight in self.weights.items()}
+            return of_one(weights, *(part[0] for part in batch))[None]
         try:
             return vmap(of_one)(self.weights, *batch)
+        except torch.cuda.OutOfMemoryError:
+            raise
         except RuntimeError as error:
             raise UnstackableError from error
+
+    def own_noise(self) -> AbstractContextManager[None]:
+        """Seeds any layer that draws for itself, so that its next draws depend on the network alone."""
+        return seeded(self.seed + 1 + self.updates, self.device)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """All work on the device goes in this block, which sets the precision of its products."""
+        flags: list[Any] = [torch.backends.cuda.matmul, torch.backends.cudnn]
+        before = [each.allow_tf32 for each in flags]
+        try:
+            for each in flags:
+                each.allow_tf32 = self.precision == "tf32" and self.device == "cuda"
+            yield
+        except torch.cuda.OutOfMemoryError:
+            raise TooLargeError from None
+        finally:
+            for each, allowed in zip(flags, before, strict=True):
+                each.allow_tf32 = allowed
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        if array.dtype == np.uint16:  # PyTorch cannot compare this type
+            array = array.astype(np.int32)
+        return torch.from_numpy(array).to(self.device)
 
     def _forward(self, weights: dict[str, Tensor], inputs: Tensor, **offered: Tensor) -> Tensor:
         taken = {name: value for name, value in offered.items() if name in self.takes}
         return functional_call(self.module, weights, (inputs,), taken)
 
-    def _load_moments(self) -> None:
-        mean = self._stacked([p.mean for p in self.stack])
-        square = self._stacked([p.square for p in self.stack])
-        for name, weight in self.learned.items():
-            step = torch.tensor(float(self.updates))
-            self.optimizer.state[weight] = {"step": step, "exp_avg": mean[name], "exp_avg_sq": square[name]}
-
     def _stacked(self, networks: Sequence[Arrays]) -> dict[str, Tensor]:
-        return {name: self._tensor(np.stack([arrays[name] for arrays in networks])) for name in networks[0]}
+        return {name: self.tensor(np.stack([arrays[name] for arrays in networks])) for name in networks[0]}
 
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        if array.dtype == np.uint16:  # PyTorch cannot compare this type
-            array = array.astype(np.int32)
-        return torch.from_numpy(array).to(self.device)
+
+def _fill(stacked: Tensor, networks: Iterable[np.ndarray]) -> None:
+    for i, values in enumerate(networks):
+        stacked[i].copy_(torch.from_numpy(values))
 
 
 def starting_weights(architecture: Architecture, seed: int) -> Arrays:
     """The module's own, drawn from this seed."""
-    with _seeded(seed):
+    with seeded(seed):
         module = architecture()
     if not isinstance(module, nn.Module) or not any(weight.requires_grad for weight in module.parameters()):
         raise StimeqError("`architecture` must return a torch.nn.Module that has weights to learn.")
@@ -131,7 +178,7 @@ def starting_weights(architecture: Architecture, seed: int) -> Arrays:
 
 
 def loaded(architecture: Architecture, seed: int, weights: Arrays) -> nn.Module:
-    with _seeded(seed), torch.no_grad():
+    with seeded(seed), torch.no_grad():
         module = architecture()
         for name, values in _numbers(module).items():
             values.copy_(torch.from_numpy(weights[name]))
@@ -154,7 +201,7 @@ def _numbers(module: nn.Module) -> dict[str, Tensor]:
 
 
 @contextmanager
-def _seeded(seed: int, device: str = "cpu") -> Iterator[None]:
+def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
     """Seed PyTorch's global generators for this block alone."""
     with torch.random.fork_rng([torch.cuda.current_device()] if device == "cuda" else []):
         torch.manual_seed(seed)

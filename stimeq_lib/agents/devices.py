@@ -1,5 +1,7 @@
 """Where a network runs."""
 
+import psutil
+
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.spelling import choose
 
@@ -20,6 +22,15 @@ def resolve_device(request: str) -> str:
     if not present[request]:
         raise StimeqError(f"PyTorch finds no {request} device on this machine. Use the device auto or cpu.")
     return request
+
+
+def is_gpu(device: str) -> bool:
+    """Whether networks train there in stacks, by `gpu/`. MPS takes the ordinary step."""
+    return device == "cuda"
+
+
+def free_host_bytes() -> int:
+    return psutil.virtual_memory().available
 
 
 def free_gpu_bytes() -> int:

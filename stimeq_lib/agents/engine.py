@@ -1,5 +1,6 @@
 """What a network holds, and what any engine that does its arithmetic must offer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, Self
 
@@ -10,6 +11,10 @@ Arrays = dict[str, np.ndarray]
 
 class UnstackableError(Exception):
     """An engine cannot train this module in a stack. It has changed nothing."""
+
+
+class TooLargeError(Exception):
+    """A stack does not fit in its device's memory."""
 
 
 @dataclass
@@ -29,6 +34,10 @@ class Parameters:
         )
         return cls(weights, mean, square)
 
+    @property
+    def parts(self) -> tuple[Arrays, Arrays, Arrays]:
+        return self.weights, self.mean, self.square
+
     def arrays(self) -> Arrays:
         """Every array under a name of its own."""
         parts = {"weights": self.weights, "mean": self.mean, "square": self.square}
@@ -46,3 +55,27 @@ class Engine(Protocol):
 
     def store(self) -> None:
         """Bring each network's `Parameters` up to date."""
+
+
+class Rounds(Protocol):
+    """The training of a stack of networks, each on its own lesson."""
+
+    def advance(self) -> np.ndarray:
+        """Train for one round or a few, and return the losses: (rounds, stack)."""
+
+    def store(self) -> None:
+        """Bring each network's `Parameters` up to date."""
+
+
+@dataclass(frozen=True)
+class RoundByRound:
+    """The host draws each round's batches, and waits for its losses."""
+
+    engine: Engine
+    one_round: Callable[[], np.ndarray]
+
+    def advance(self) -> np.ndarray:
+        return self.one_round()[None]
+
+    def store(self) -> None:
+        self.engine.store()

@@ -83,15 +83,33 @@ class EPS(StackedAgent):
         """Of each comparison on each test trial, when that share of every edge's strength is still kept."""
         direct = 1 + (self.memory[trials[:, :1], trials[:, 1:]] - 1) * kept[:, None]
         chances, derived = self.policy(direct), np.flatnonzero(np.isnan(direct).any(axis=1))
-        theta, at_once = self._sharpness(trials), max(1, STACK_NUMBERS // self.memory.size)
-        for start in range(0, len(derived), at_once):
-            rows = derived[start : start + at_once]
-            steps = self.policy(1 + (self.memory - 1) * kept[rows, None, None])  # (trials, from, to)
-            reach = best_paths if self.settings.paths == "max-product" else visits
-            scores = shares(np.take_along_axis(reach(steps, trials[rows]), trials[rows, 1:], axis=1))
-            scores *= theta[rows, None]
-            chances[rows] = scores + (1 - scores.sum(axis=1, keepdims=True)) / self.n_comparisons  # guess
+        scores = (
+            shares(self._along_paths(trials[derived], kept[derived])) * self._sharpness(trials)[derived, None]
+        )
+        chances[derived] = scores + (1 - scores.sum(axis=1, keepdims=True)) / self.n_comparisons  # guess
         return chances
+
+    def _along_paths(self, trials: np.ndarray, kept: np.ndarray) -> np.ndarray:
+        """Each comparison's score. In one state of memory, a sample's best paths are found once, and so are
+        the walks that end at a set of comparisons."""
+        walks, samples, comparisons = self.settings.paths == "absorbing", trials[:, :1], trials[:, 1:]
+        asked = np.sort(comparisons, axis=1) if walks else samples
+        question = np.unique(kept, return_inverse=True)[1]
+        for column in asked.T:  # number the different questions from 0
+            _, firsts, question = np.unique(question * self.n_stimuli + column, True, True)
+        scores, at_once = np.empty(comparisons.shape), max(1, STACK_NUMBERS // self.memory.size)
+        order = question.argsort(kind="stable")
+        in_order = question[order]
+        for start in range(0, len(firsts), at_once):
+            rows = order[slice(*in_order.searchsorted([start, start + at_once]))]
+            new, own = firsts[start : start + at_once], question[rows, None] - start
+            steps = self.policy(1 + (self.memory - 1) * kept[new, None, None])  # (questions, from, to)
+            if walks:
+                places = comparisons[rows].argsort(axis=1).argsort(axis=1)
+                scores[rows] = walk_ends(steps, asked[new])[own, samples[rows], places]
+            else:
+                scores[rows] = best_paths(steps, trials[new])[own, comparisons[rows]]
+        return scores
 
     def policy(self, h: np.ndarray) -> np.ndarray:
         return shares(np.fmax(h, 0)) if self.settings.policy == "ratio" else softmax(self.settings.beta * h)
@@ -126,10 +144,8 @@ def best_paths(steps: np.ndarray, trials: np.ndarray) -> np.ndarray:
     return best
 
 
-def visits(steps: np.ndarray, trials: np.ndarray) -> np.ndarray:
-    """How often a walk from the sample visits each stimulus, if it stops at the first comparison it meets."""
+def walk_ends(steps: np.ndarray, comparisons: np.ndarray) -> np.ndarray:
+    """The chance that a walk from each stimulus meets each comparison first: (stack, from, comparison)."""
     identity, onward = np.eye(steps.shape[1]), (1 - LEAK) * steps
-    onward[np.arange(len(trials))[:, None], trials[:, 1:]] = 0
-    return np.linalg.solve(identity - onward.transpose(0, 2, 1), identity[trials[:, 0], :, None])[
-        ..., 0
-    ].clip(0)
+    onward[np.arange(len(steps))[:, None], comparisons] = 0
+    return np.linalg.solve(identity - onward, identity[comparisons].transpose(0, 2, 1)).clip(0)

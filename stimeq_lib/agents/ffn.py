@@ -1,23 +1,28 @@
 """The feed-forward network of Carrillo et al. (2025). Its layers are in `ffn_module.py`."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from stimeq_lib.agents.agent import AgentSettings, Lesson, Training
-from stimeq_lib.agents.engine import Arrays, Engine, Parameters
+from stimeq_lib.agents.agent import Lesson, Training
+from stimeq_lib.agents.engine import Arrays, Engine, Parameters, Rounds
 from stimeq_lib.agents.fast.starting_weights import ffn_weights
 from stimeq_lib.agents.network import Network
+from stimeq_lib.agents.network_settings import NetworkSettings
 from stimeq_lib.settings import Count, setting
 
 if TYPE_CHECKING:
     from torch import nn
 
+    from stimeq_lib.agents.autograd import AutogradEngine
 
-class FFNSettings(AgentSettings):
+FILLS_A_GPU = 10_000  # hidden units
+
+
+class FFNSettings(NetworkSettings):
     size_settings = ("hidden_units",)
-    full_size = "paper size"
 
     hidden_units: Count = setting(50_000, "paper", "units in the hidden layer", ge=1, le=1_000_000)
     learning_rate: float = setting(0.001, "paper", "Adam's learning rate", gt=0, le=1)
@@ -51,10 +56,7 @@ class FFN(Network):
     @classmethod
     def round(cls, engine: Engine, agents: Sequence[Self], lessons: Sequence[Lesson]) -> np.ndarray:
         """One epoch in the lesson's own order, then the error over all baseline trials."""
-        first, size = agents[0], agents[0].settings.batch_size
-        units = first._active_units(np.stack([lesson.trials for lesson in lessons]))  # (stack, n, slots)
-        reinforced = np.stack([lesson.reinforced for lesson in lessons])
-        targets = np.eye(first.n_comparisons, dtype=np.float32)[reinforced]  # (stack, n, comparisons)
+        (units, targets), size = cls._coded(agents, lessons), agents[0].settings.batch_size
         for start in range(0, units.shape[1], size):
             engine.step(units[:, start : start + size], targets[:, start : start + size])
         return np.sqrt(np.square(engine.outputs(units) - targets).sum(axis=2).mean(axis=1))
@@ -81,12 +83,31 @@ class FFN(Network):
         )
         return {"sample": by_stimulus[0].copy(), "comparison": np.concatenate(by_stimulus[1:], axis=1)}
 
-    def autograd_engine(self, stack: Sequence[Parameters]) -> Engine:
+    def autograd_engine(self, stack: Sequence[Parameters], n_inputs: int | None = None) -> "AutogradEngine":
+        """With `n_inputs`, the shipped module has only that many."""
         from stimeq_lib.agents.autograd import AutogradEngine
-        from stimeq_lib.agents.ffn_module import FFNObjective
+        from stimeq_lib.agents.ffn_module import FFNModule, FFNObjective
 
-        objective = FFNObjective(self.n_inputs, self.n_comparisons, self.settings.learning_rate)
-        return AutogradEngine(self.architecture, objective, stack, self.seed, self.device)
+        s, outputs = self.settings, self.n_comparisons
+        module = partial(FFNModule, n_inputs, s.hidden_units, outputs) if n_inputs else self.architecture
+        objective = FFNObjective(n_inputs or self.n_inputs, outputs, s.learning_rate)
+        return AutogradEngine(module, objective, stack, self.seed, self.device, s.precision)
+
+    @classmethod
+    def rounds_on_gpu(cls, agents: Sequence[Self], lessons: Sequence[Lesson]) -> Rounds:
+        from stimeq_lib.agents.gpu.ffn_epochs import FFNEpochs, ShippedFFNEpochs
+
+        first, stack = agents[0], [agent.parameters for agent in agents]
+        work = *cls._coded(agents, lessons), first.settings.batch_size, first.max_rounds - len(first.losses)
+        if first.is_as_shipped:
+            return ShippedFFNEpochs(first.autograd_engine, stack, *work)
+        return FFNEpochs(first.autograd_engine(stack), *work)
+
+    def stack_key(self, lesson: Lesson) -> object:
+        return super().stack_key(lesson), len(lesson.trials)
+
+    def stack_size(self) -> int:
+        return 1 if self.settings.hidden_units >= FILLS_A_GPU else super().stack_size()
 
     def fast_engine(self, parameters: Parameters) -> Engine:
         from stimeq_lib.agents.fast.ffn_tiled import TiledEngine
@@ -95,6 +116,13 @@ class FFN(Network):
 
     def fast_weights(self) -> Arrays:
         return ffn_weights(self.generator(), self.n_inputs, self.settings.hidden_units, self.n_comparisons)
+
+    @classmethod
+    def _coded(cls, agents: Sequence[Self], lessons: Sequence[Lesson]) -> tuple[np.ndarray, np.ndarray]:
+        """The active units, (stack, trials, slots), and the targets, (stack, trials, comparisons)."""
+        units = agents[0]._active_units(np.stack([lesson.trials for lesson in lessons]))
+        reinforced = np.stack([lesson.reinforced for lesson in lessons])
+        return units, np.eye(agents[0].n_comparisons, dtype=np.float32)[reinforced]
 
     def _active_units(self, trials: np.ndarray) -> np.ndarray:
         """The input unit that is on in each of the concatenated one-hot codes."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -34,5 +35,5 @@ class FFNObjective:
         """The root mean square error. The target is 1 at the reinforced position, and 0 elsewhere."""
         return (self.outputs(forward, active_units) - targets).square().mean().sqrt()
 
-    def optimizer(self, weights: Iterable[Tensor]) -> torch.optim.Optimizer:
-        return torch.optim.Adam(weights, lr=self.learning_rate)
+    def optimizer(self, weights: Iterable[Tensor], **options: Any) -> torch.optim.Optimizer:
+        return torch.optim.Adam(weights, lr=self.learning_rate, **options)

@@ -1,26 +1,38 @@
 """What the networks share: weights with Adam's moments, and a training loop that stacks and resumes.
 
 An agent decides what is drawn and when to stop. The arithmetic is left to an engine (`autograd.py`, or
-`fast/`), so every engine is given the same weights, batches and dropout noise.
+`fast/`), so every engine is given the same weights and batches. `gpu/` keeps the loop itself on a GPU.
 """
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from stimeq_lib.agents import shipped
+from stimeq_lib.agents import devices, shipped
 from stimeq_lib.agents.agent import Agent, Lesson, Report, Training, alike
-from stimeq_lib.agents.devices import free_gpu_bytes
-from stimeq_lib.agents.engine import Arrays, Engine, Parameters, UnstackableError
+from stimeq_lib.agents.engine import (
+    Arrays,
+    Engine,
+    Parameters,
+    RoundByRound,
+    Rounds,
+    TooLargeError,
+    UnstackableError,
+)
 
 if TYPE_CHECKING:
     from torch import nn
 
+    from stimeq_lib.agents.autograd import AutogradEngine
+
 MAX_STACK = 64
+TOO_LARGE = "does not fit in the GPU's free memory. Make it smaller, or use the device cpu."
 
 _listener: ContextVar[Report] = ContextVar("listener", default=lambda done: None)
 
@@ -51,8 +63,8 @@ class Network(Agent):
         self.parameters = Parameters.untrained(self.initial_weights())
         self.lessons_learned = 0
         self.losses: list[float] = []  # one per round of the lesson under way
-        self._training_on: Engine | None = None
-        self._stacks = True
+        self._training_on: Rounds | None = None
+        self._rounds_stored = 0  # how many of `losses` have reached `parameters`
 
     @property
     def n_parameters(self) -> int:
@@ -68,7 +80,7 @@ class Network(Agent):
         """A new, untrained module."""
 
     @abstractmethod
-    def autograd_engine(self, stack: Sequence[Parameters]) -> Engine:
+    def autograd_engine(self, stack: Sequence[Parameters]) -> "AutogradEngine":
         """PyTorch runs the module itself, on any device."""
 
     @abstractmethod
@@ -83,6 +95,11 @@ class Network(Agent):
     @abstractmethod
     def round(cls, engine: Engine, agents: Sequence[Self], lessons: Sequence[Lesson]) -> np.ndarray:
         """Train every agent for one round, and return their losses."""
+
+    @classmethod
+    @abstractmethod
+    def rounds_on_gpu(cls, agents: Sequence[Self], lessons: Sequence[Lesson]) -> Rounds:
+        """The same rounds, with their batches kept on the device."""
 
     @abstractmethod
     def finished(self) -> bool:
@@ -128,14 +145,23 @@ class Network(Agent):
     def train_together(
         cls, agents: Sequence[Self], lessons: Sequence[Lesson], report: Report
     ) -> list[Training]:
+        def report_all() -> None:
+            report(fmean(1 if agent.finished() else len(agent.losses) / agent.max_rounds for agent in agents))
+
+        most = len(agents)
         while unfinished := [i for i, agent in enumerate(agents) if not agent.finished()]:
-            # A stack shares an optimiser, so it holds only agents with equal settings that have come as far.
-            first = alike((agents[i].settings, len(agents[i].losses)) for i in unfinished)[0]
-            level = [unfinished[i] for i in first][: None if agents[0]._stacks else 1]
+            first = alike(agents[i].stack_key(lessons[i]) for i in unfinished)[0]
+            level = [unfinished[i] for i in first[:most]]
             try:
-                cls._train_until_one_finishes([agents[i] for i in level], [lessons[i] for i in level], report)
+                cls._train_until_one_finishes(
+                    [agents[i] for i in level], [lessons[i] for i in level], report_all
+                )
             except UnstackableError:
-                agents[0]._stacks = False
+                most = 1
+            except TooLargeError:
+                if not (most := len(level) // 2):
+                    raise agents[0].error(TOO_LARGE) from None
+                print(f"A stack of {len(level)} ran out of memory. Training goes on {most} at a time.")
         trainings = [agent.training() for agent in agents]
         for agent in agents:
             agent.lessons_learned += 1  # a further lesson starts from the weights as they are
@@ -144,33 +170,47 @@ class Network(Agent):
 
     @classmethod
     def _train_until_one_finishes(
-        cls, agents: Sequence[Self], lessons: Sequence[Lesson], report: Report
+        cls, agents: Sequence[Self], lessons: Sequence[Lesson], report: Callable[[], None]
     ) -> None:
-        first = agents[0]
-        engine = first.engine([agent.parameters for agent in agents])
+        """If the stack turns out not to work, each agent is left as it was last stored."""
+        if devices.is_gpu(agents[0].device):
+            rounds = cls.rounds_on_gpu(agents, lessons)
+        else:
+            engine = agents[0].engine([agent.parameters for agent in agents])
+            rounds = RoundByRound(engine, partial(cls.round, engine, agents, lessons))
         for agent in agents:
-            agent._training_on = engine
+            agent._training_on, agent._rounds_stored = rounds, len(agent.losses)
         try:
             while not any(agent.finished() for agent in agents):
-                for agent, loss in zip(agents, cls.round(engine, agents, lessons), strict=True):
-                    agent.losses.append(float(loss))
-                report(len(first.losses) / first.max_rounds)
-            engine.store()
+                for agent, losses in zip(agents, rounds.advance().T.tolist(), strict=True):
+                    agent.losses += losses
+                report()
+            rounds.store()
+        except (TooLargeError, UnstackableError):
+            for agent in agents:
+                del agent.losses[agent._rounds_stored :]
+            raise
         finally:
             for agent in agents:
                 agent._training_on = None
 
+    def stack_key(self, lesson: Lesson) -> object:
+        """A stack shares an optimiser, so it holds only networks of one shape that have come as far."""
+        return self.settings, self.n_stimuli, self.n_comparisons, len(self.losses), self.parameters.updates
+
     def stack_size(self) -> int:
-        """One seed already fills a CPU. A GPU takes as many as fit in half of its free memory."""
-        if self.device != "cuda":
+        """One network already fills a CPU. A GPU takes as many as fit in half its memory and the host's."""
+        if not devices.is_gpu(self.device):
             return 1
         # Weights, gradients, two moments and the optimiser's temporaries; activations and their gradients.
-        per_seed = 4 * (6 * self.n_parameters + 2 * self.activations())
-        return int(np.clip(free_gpu_bytes() // 2 // per_seed, 1, MAX_STACK))
+        on_gpu, on_host = 4 * (6 * self.n_parameters + 2 * self.activations()), 4 * 3 * self.n_parameters
+        fit = min(devices.free_gpu_bytes() // on_gpu, devices.free_host_bytes() // on_host)
+        return int(np.clip(fit // 2, 1, MAX_STACK))
 
     def state(self) -> Arrays:
         if self._training_on is not None:
             self._training_on.store()
+            self._rounds_stored = len(self.losses)
         counts = {
             "counts": np.array([self.parameters.updates, self.lessons_learned]),
             "losses": np.array(self.losses),

@@ -126,7 +126,9 @@ class StackedAgent(OnlineAgent):
         if (cls.choose, cls.learn) != (StackedAgent.choose, StackedAgent.learn):
             return list(map(OnlineAgent.practise, agents, blocks))
         choices: dict[int, np.ndarray] = {}
-        for stack in alike(agent.settings for agent in agents):
+        for stack in alike(
+            (agent.settings, len(block.trials)) for agent, block in zip(agents, blocks, strict=True)
+        ):
             chosen = cls._practise_as_one([agents[i] for i in stack], [blocks[i] for i in stack])
             choices.update(zip(stack, chosen, strict=True))
         return [choices[i] for i in range(len(agents))]

@@ -5,12 +5,13 @@ Stimuli take the first token numbers and positions the last.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
 from stimeq_lib.agents.agent import INVALID, Lesson, Training
-from stimeq_lib.agents.engine import Arrays, Engine, Parameters
+from stimeq_lib.agents.engine import Arrays, Engine, Parameters, Rounds
 from stimeq_lib.agents.fast.starting_weights import transformer_weights
 from stimeq_lib.agents.network import Network
 from stimeq_lib.agents.transformer_settings import TransformerSettings
@@ -18,7 +19,10 @@ from stimeq_lib.agents.transformer_settings import TransformerSettings
 if TYPE_CHECKING:
     from torch import nn
 
+    from stimeq_lib.agents.autograd import AutogradEngine
+
 WEIGHTS, STEP, RESPONSES = range(3)  # what a generator is for
+LOGITS_AT_ONCE = 2_000_000
 
 
 class Transformer(Network):
@@ -55,17 +59,25 @@ class Transformer(Network):
         return engine.step(sentences, noise)
 
     def draw_batch(self, lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
-        """The next step's sentences (batch, context + 1) and dropout noise (blocks, batch, units)."""
-        s, context = self.settings, self.context
-        rng = self.generator(STEP, self.lessons_learned, len(self.losses))
-        drawn = rng.integers(len(lesson.trials), size=s.batch_size)
-        sentences = np.column_stack(
+        """The next step's sentences, and its dropout noise."""
+        sentences, rng = self.draw_sentences(lesson, len(self.losses))
+        count = int(np.prod(self.noise_shape))
+        noise = rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count]
+        return sentences, noise.reshape(self.noise_shape)
+
+    def draw_sentences(self, lesson: Lesson, step: int) -> tuple[np.ndarray, np.random.Generator]:
+        """One step's, (batch, context + 1), and the generator that goes on to give its noise."""
+        rng = self.generator(STEP, self.lessons_learned, step)
+        drawn = rng.integers(len(lesson.trials), size=self.settings.batch_size)
+        return np.column_stack(
             [lesson.trials[drawn], lesson.reinforced[drawn] + np.int64(self.n_stimuli)]
-        )
-        # Per block and trial: the attention weights, the attention output, the feed-forward output.
-        shape = (s.blocks, s.batch_size, s.heads * context**2 + 2 * context * s.width)
-        count = int(np.prod(shape))
-        return sentences, rng.bit_generator.random_raw(-(-count // 4)).view(np.uint16)[:count].reshape(shape)
+        ), rng
+
+    @property
+    def noise_shape(self) -> tuple[int, int, int]:
+        """Per block and trial: the attention weights, the attention output, the feed-forward output."""
+        s = self.settings
+        return s.blocks, s.batch_size, s.heads * self.context**2 + 2 * self.context * s.width
 
     def finished(self) -> bool:
         return len(self.losses) >= self.settings.steps
@@ -81,11 +93,18 @@ class Transformer(Network):
         return 24 * s.blocks * s.batch_size * self.context * s.width
 
     def respond(self, trials: np.ndarray) -> np.ndarray:
-        logits = self.engine([self.parameters]).outputs(trials[None].astype(np.int64))[0]  # (n, vocabulary)
+        engine, rng = self.engine([self.parameters]), self.generator(RESPONSES)
+        choices, at_once = np.empty(len(trials), int), max(1, LOGITS_AT_ONCE // self.vocabulary)
+        for start in range(0, len(trials), at_once):
+            part = slice(start, start + at_once)
+            choices[part] = self.choice_from(engine.outputs(trials[None, part].astype(np.int64))[0], rng)
+        return choices
+
+    def choice_from(self, logits: np.ndarray, rng: np.random.Generator) -> np.ndarray:  # (trials, vocabulary)
         if self.settings.response == "best-option":
             return logits[:, self.n_stimuli :].argmax(axis=1)
         # The largest logit after adding Gumbel noise is a draw from the softmax.
-        tokens = (logits + self.generator(RESPONSES).gumbel(size=logits.shape)).argmax(axis=1)
+        tokens = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
         return np.where(tokens >= self.n_stimuli, tokens - self.n_stimuli, INVALID)
 
     def representations(self) -> Arrays:
@@ -94,12 +113,24 @@ class Transformer(Network):
             raise self.error("has no layer called token. Override `representations` to name its vectors.")
         return {"either": self.parameters.weights["token.weight"][: self.n_stimuli].copy()}
 
-    def autograd_engine(self, stack: Sequence[Parameters]) -> Engine:
+    def autograd_engine(self, stack: Sequence[Parameters]) -> "AutogradEngine":
         from stimeq_lib.agents.autograd import AutogradEngine
         from stimeq_lib.agents.transformer_module import TransformerObjective
 
         objective = TransformerObjective(self.settings, self.vocabulary)
-        return AutogradEngine(self.architecture, objective, stack, self.seed, self.device)
+        return AutogradEngine(
+            self.architecture, objective, stack, self.seed, self.device, self.settings.precision
+        )
+
+    @classmethod
+    def rounds_on_gpu(cls, agents: Sequence[Self], lessons: Sequence[Lesson]) -> Rounds:
+        from stimeq_lib.agents.gpu.transformer_steps import TransformerSteps
+
+        first = agents[0]
+        engine = first.autograd_engine([agent.parameters for agent in agents])
+        draws = [partial(agent.draw_sentences, lesson) for agent, lesson in zip(agents, lessons, strict=True)]
+        steps = range(len(first.losses), first.max_rounds)
+        return TransformerSteps(engine, draws, steps, first.noise_shape, first.is_as_shipped)
 
     def fast_engine(self, parameters: Parameters) -> Engine:
         from stimeq_lib.agents.fast.transformer_cpu import TransformerEngine

@@ -5,6 +5,7 @@ Dropout takes its noise as an argument, so that a seed drops the same units on e
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -86,5 +87,5 @@ class TransformerObjective:
         surprise = -logits.log_softmax(dim=-1).gather(2, following[:, :, None])
         return surprise[:, -1].mean() if self.settings.loss == "response" else surprise.mean()
 
-    def optimizer(self, weights: Iterable[Tensor]) -> torch.optim.Optimizer:
-        return torch.optim.AdamW(weights, lr=self.settings.learning_rate)
+    def optimizer(self, weights: Iterable[Tensor], **options: Any) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(weights, lr=self.settings.learning_rate, **options)

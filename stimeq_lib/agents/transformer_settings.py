@@ -4,16 +4,15 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from stimeq_lib.agents.agent import AgentSettings
+from stimeq_lib.agents.network_settings import NetworkSettings
 from stimeq_lib.settings import Count, setting
 
 NOISE_LEVELS = 2**16  # dropout compares one 16-bit number per unit with a threshold
 MAX_PARAMETERS = 500_000_000
 
 
-class TransformerSettings(AgentSettings):
+class TransformerSettings(NetworkSettings):
     size_settings = ("width", "blocks")
-    full_size = "paper size"
 
     width: Count = setting(384, "paper", "size of a token's vector", ge=1)
     blocks: Count = setting(6, "paper", "attention and feed-forward blocks", ge=1, le=100)

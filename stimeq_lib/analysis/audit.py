@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from stimeq_lib.analysis.expectation import mean_chance, share_solved
 from stimeq_lib.analysis.scores import PAIR
 from stimeq_lib.analysis.shortcuts import (
     SHORTCUTS,
@@ -14,13 +15,14 @@ from stimeq_lib.analysis.shortcuts import (
     WITH_FEEDBACK,
     WITHOUT_FEEDBACK,
     Showings,
-    cue_chances,
-    feedback_chances,
+    chances,
+    cue_values,
+    feedback_values,
 )
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.design import CONDITION, Design
+from stimeq_lib.mts.design import CONDITION, DERIVED, Design
 from stimeq_lib.mts.protocol import Protocol, Relation
-from stimeq_lib.mts.trials import make_trials, stimuli_by_class, stimulus_numbers, unordered_tests
+from stimeq_lib.mts.trials import make_trials, stimuli_by_class, stimulus_numbers
 
 ALWAYS_SHOWN = [*WITH_FEEDBACK, "cooccurrence"]
 
@@ -28,7 +30,9 @@ ALWAYS_SHOWN = [*WITH_FEEDBACK, "cooccurrence"]
 def audit_trials(design: Design | Protocol) -> pd.DataFrame:
     """Every test trial, with each shortcut's chance of passing it. At 1, the shortcut solves the trial."""
     trials = make_trials(design_of(design))
-    trials = _with_chances(trials[trials["test"] != "baseline"], design)
+    trials = trials[trials["test"] != "baseline"].reset_index(drop=True)
+    shown, answers = stimulus_numbers(trials)
+    trials = trials.assign(**chances(shown, answers, _values(shown, design)))
     if isinstance(design, Protocol):
         return design.named(trials[design.times_tested(trials) > 0].reset_index(drop=True))
     return trials
@@ -56,9 +60,7 @@ def judged(trials: pd.DataFrame, chance: float | pd.Series, by: Sequence[str] = 
     A shortcut counts on a pair of members only if it beats guessing over that pair's trials. One that merely
     favours class 1 is right on class 1's trials, and no better than guessing.
     """
-    gains = trials[WAYS].sub(chance, axis=0)
-    over_pair = gains.mul(trials["weight"], axis=0).groupby([trials[c] for c in by], observed=True)
-    counts = over_pair.transform("mean") > TOLERANCE
+    gains, counts = trials[WAYS].sub(chance, axis=0), _helps(trials, chance, by)
     return trials.assign(
         solved=(counts & (trials[WAYS] == 1)).any(axis=1),
         shortcut_free=~(counts & (gains > TOLERANCE)).any(axis=1),
@@ -94,18 +96,54 @@ def design_of(given: Design | Protocol) -> Design:
 
 
 def _judged_tests(given: Design | Protocol) -> pd.DataFrame:
-    """No shortcut looks at positions, so one trial stands for every order of its comparisons."""
+    """As `judged`, with a row for each tested relation, which stands for all its trials."""
     design = design_of(given)
-    trials = unordered_tests(design)
-    if isinstance(given, Protocol):
-        trials["weight"] = (
-            given.times_tested(trials) * trials["weight"] / design.n_layouts(design.test_negatives)
-        )
-    return judged(_with_chances(trials[trials["weight"] > 0], given), design.chance)
+    relations, candidates = _tested_relations(given)
+    shown, lower = design.comparisons - 1, {}
+    for way, values in _values(candidates, given).items():
+        lead = values[:, :1] - values[:, 1:].astype(float)
+        lower[way] = lead > TOLERANCE
+        relations[way] = mean_chance(lower[way], np.abs(lead) <= TOLERANCE, shown)
+    helps = _helps(relations, design.chance, PAIR)
+    beaten_by = sum((lower[way] & helps[[way]].to_numpy()) << bit for bit, way in enumerate(WAYS))
+    solved = share_solved(np.asarray(beaten_by), shown) if len(relations) else 0
+    return relations.assign(solved=solved, shortcut_free=~helps.any(axis=1))
 
 
-def _with_chances(tests: pd.DataFrame, given: Design | Protocol) -> pd.DataFrame:
-    design, (shown, answers) = design_of(given), stimulus_numbers(tests)
+def _tested_relations(given: Design | Protocol) -> tuple[pd.DataFrame, np.ndarray]:
+    """Each with its `weight` in trials; and a row of its sample, correct comparison and all negatives."""
+    design, rows, candidates = design_of(given), [], []
+    tested = (
+        sum((Counter(test.counts) for test in given.tests), Counter())
+        if isinstance(given, Protocol)
+        else None
+    )
+    for test in DERIVED:
+        for pair in design.pairs[test]:
+            for i, (sample, correct, negatives) in enumerate(stimuli_by_class(design, test, pair)):
+                weight = (
+                    design.n_layouts(design.test_negatives) if tested is None else tested[Relation(pair, i)]
+                )
+                if weight:
+                    rows.append((test, *pair, float(weight)))
+                    candidates.append([sample, correct, *negatives])
+    table = pd.DataFrame(rows, columns=[*PAIR, "weight"]).astype(
+        {"test": pd.CategoricalDtype(DERIVED), "weight": float}
+    )
+    return table, np.array(candidates, int).reshape(-1, 2 + design.n_negatives(design.test_negatives))
+
+
+def _helps(trials: pd.DataFrame, chance: float | pd.Series, by: Sequence[str]) -> pd.DataFrame:
+    """Whether each shortcut beats guessing over the trials of each row's pair."""
+    gains = trials[WAYS].sub(chance, axis=0).mul(trials["weight"], axis=0)
+    keys = [trials[column] for column in by]
+    weight = trials["weight"].groupby(keys, observed=True).transform("sum")
+    return gains.groupby(keys, observed=True).transform("sum").div(weight, axis=0) > TOLERANCE
+
+
+def _values(shown: np.ndarray, given: Design | Protocol) -> dict[str, np.ndarray]:
+    """What each shortcut makes of the comparisons in each row, after the design's training."""
+    design = design_of(given)
     once_each = [
         Counter(Relation(pair, i) for pair in design.pairs["baseline"] for i in range(design.classes))
     ]
@@ -116,12 +154,8 @@ def _with_chances(tests: pd.DataFrame, given: Design | Protocol) -> pd.DataFrame
             Counter({r: n * (stage.max_blocks if stage.fixed else 1) for r, n in stage.counts.items()})
             for stage in given.stages
         ]
-    chances = feedback_chances(
-        shown, answers, relation[shown[:, :1], shown[:, 1:]], reliability[shown[:, 1:]]
-    )
-    return tests.reset_index(drop=True).assign(
-        **chances, **cue_chances(shown, answers, _showings(design, stages))
-    )
+    with_feedback = feedback_values(relation[shown[:, :1], shown[:, 1:]], reliability[shown[:, 1:]])
+    return with_feedback | cue_values(shown, _showings(design, stages))
 
 
 def _showings(design: Design, stages: Sequence[Counter[Relation]]) -> Showings:

@@ -14,7 +14,14 @@ import pandas as pd
 
 from stimeq_lib.analysis.audit import judged
 from stimeq_lib.analysis.scores import PAIR
-from stimeq_lib.analysis.shortcuts import WAYS, WITHOUT_FEEDBACK, Showings, cue_chances, feedback_chances
+from stimeq_lib.analysis.shortcuts import (
+    WAYS,
+    WITHOUT_FEEDBACK,
+    Showings,
+    chances,
+    cue_values,
+    feedback_values,
+)
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.trial_list import protocol_for, trial_list
 from stimeq_lib.mts.trials import comparison_columns, stimulus_numbers, trained_relations
@@ -83,7 +90,9 @@ class History:
     def shortcuts(self, stages: np.ndarray | None = None) -> dict[str, np.ndarray]:
         """Each shortcut's chance on each trial, as in the audit. `stages` numbers each trial's, from 1."""
         stages = np.ones(len(self.shown), int) if stages is None else stages
-        with_feedback = feedback_chances(self.shown, self.answers, self.relation(), self._reliability())
+        with_feedback = chances(
+            self.shown, self.answers, feedback_values(self.relation(), self._reliability())
+        )
         return with_feedback | self._cues(stages)
 
     def _paired(self, kind: int) -> np.ndarray:
@@ -113,16 +122,17 @@ class History:
 
     def _cues(self, stages: np.ndarray) -> dict[str, np.ndarray]:
         """The shortcuts that ignore feedback, worked out once for each run of tests. Training gets none."""
-        chances = {way: np.full(len(self.shown), np.nan) for way in WITHOUT_FEEDBACK}
+        cues = {way: np.full(len(self.shown), np.nan) for way in WITHOUT_FEEDBACK}
         showings = Showings(self.n_stimuli, stages.max(), self.design.comparisons)
         tests = np.flatnonzero(~self.training)
         taught_before = np.searchsorted(self.taught.trial, tests)
         for start, end in pairwise([0, *np.unique(taught_before)]):
             new, rows = self.taught.part(slice(start, end)), tests[taught_before == end]
             showings.add(new.sample, new.comparison, stages[new.trial])
-            for way, chance in cue_chances(self.shown[rows], self.answers[rows], showings).items():
-                chances[way][rows] = chance
-        return chances
+            values = cue_values(self.shown[rows], showings)
+            for way, chance in chances(self.shown[rows], self.answers[rows], values).items():
+                cues[way][rows] = chance
+        return cues
 
     def _never(self) -> np.ndarray:
         """A table of the trial since when each two stimuli have been related, with none related yet."""
@@ -141,12 +151,12 @@ def histories(trials: pd.DataFrame, design: Design) -> Iterator[tuple[str, np.nd
 
 def with_shortcuts(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Participants' trials, with each shortcut's chance, and whether each is `solved` or `shortcut_free`."""
-    chances, stages = np.empty((len(trials), len(WAYS))), pd.factorize(trials["stage"])[0]
+    passing, stages = np.empty((len(trials), len(WAYS))), pd.factorize(trials["stage"])[0]
     for _, rows, history in histories(trials, design):
         numbers = np.cumsum(np.diff(stages[rows], prepend=-2) != 0)
-        chances[rows] = np.column_stack(list(history.shortcuts(numbers).values()))
+        passing[rows] = np.column_stack(list(history.shortcuts(numbers).values()))
     guessing = 1 / trials[comparison_columns(trials)].notna().sum(axis=1)
-    trials = trials.assign(**dict(zip(WAYS, chances.T, strict=True)), weight=1)
+    trials = trials.assign(**dict(zip(WAYS, passing.T, strict=True)), weight=1)
     return judged(trials, guessing, ["participant", "phase", *PAIR]).drop(columns="weight")
 
 

@@ -1,10 +1,11 @@
 """What came of a protocol: how each stage went, and the tests before and after training."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
+import pyarrow as pa
 
 from stimeq_lib.agents import AgentSettings, agent_class
 from stimeq_lib.analysis.breakdown import DERIVED_RELATIONS, derivations
@@ -22,15 +23,22 @@ RELATIONS = pd.CategoricalDtype(["baseline", *DERIVED_RELATIONS], ordered=True)
 class ProtocolResults:
     """`stages` has a row per learner and stage reached, and `pairs` one per learner, test block and pair.
 
-    A learner has `mastered` the protocol when it met the criterion of the last stage. `responses` holds
-    every trial; results opened from a folder leave that on disk.
+    A learner has `mastered` the protocol when it met the criterion of the last stage.
     """
 
     protocol: Protocol = field(repr=False)
     agents: Mapping[str, AgentSettings]
     stages: pd.DataFrame = field(repr=False)
     pairs: pd.DataFrame = field(repr=False)
-    responses: pd.DataFrame | None = field(default=None, repr=False)
+    pieces: Callable[[], Iterator[pa.Table]] | None = field(default=None, repr=False)
+
+    @cached_property
+    def responses(self) -> pd.DataFrame | None:
+        """Every trial, unpacked when first asked for. Results opened from a folder leave them on disk."""
+        if self.pieces is None:
+            return None
+        responses = pa.concat_tables(self.pieces()).to_pandas()
+        return responses.astype({"agent": pd.CategoricalDtype(list(self.agents))})
 
     @property
     def diverged(self) -> pd.DataFrame:

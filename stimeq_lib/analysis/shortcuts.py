@@ -59,15 +59,13 @@ class Showings:
         )  # it is shown once with them all
 
 
-def feedback_chances(
-    shown: np.ndarray, answers: np.ndarray, relation: np.ndarray, preference: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Each shortcut's chance on each trial, from each comparison's trained relation and reliability."""
+def feedback_values(relation: np.ndarray, preference: np.ndarray) -> dict[str, np.ndarray]:
+    """What each shortcut makes of each comparison, from its trained relation and its reliability."""
     values = [relation > 0, relation >= 0, preference, 2 * relation + preference]
-    return {way: _chance(shown, answers, value) for way, value in zip(WITH_FEEDBACK, values, strict=True)}
+    return dict(zip(WITH_FEEDBACK, values, strict=True))
 
 
-def cue_chances(shown: np.ndarray, answers: np.ndarray, showings: Showings) -> dict[str, np.ndarray]:
+def cue_values(shown: np.ndarray, showings: Showings) -> dict[str, np.ndarray]:
     """The same for the shortcuts that ignore feedback. Two stimuli are together in either role."""
     together = showings.times + showings.times.T
     together /= together.max() or 1
@@ -84,8 +82,12 @@ def cue_chances(shown: np.ndarray, answers: np.ndarray, showings: Showings) -> d
         by_stage.sum(axis=0)[comparison],
         last[sample, comparison] + last.max(axis=0)[comparison] / (last.max() + 1),  # with the sample first
     ]
-    values = (sign * cue for cue in cues for sign in (1, -1))
-    return {way: _chance(shown, answers, value) for way, value in zip(WITHOUT_FEEDBACK, values, strict=True)}
+    return dict(zip(WITHOUT_FEEDBACK, (sign * cue for cue in cues for sign in (1, -1)), strict=True))
+
+
+def chances(shown: np.ndarray, answers: np.ndarray, values: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Each shortcut's chance of passing each trial."""
+    return {way: picking(shown, value)[np.arange(len(shown)), answers] for way, value in values.items()}
 
 
 def picking(shown: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -93,10 +95,6 @@ def picking(shown: np.ndarray, values: np.ndarray) -> np.ndarray:
     values = np.where(shown[:, 1:] < 0, -np.inf, values)
     best = values >= values.max(axis=1, keepdims=True) - TOLERANCE
     return best / best.sum(axis=1, keepdims=True)
-
-
-def _chance(shown: np.ndarray, answers: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return picking(shown, values)[np.arange(len(shown)), answers]
 
 
 def _distances(links: csr_array, samples: np.ndarray) -> np.ndarray:

@@ -75,6 +75,12 @@ class Protocol:
         return mode([stage.mastery for stage in self.stages] or [MASTERY])
 
     @property
+    def most_trials(self) -> int:
+        """That one learner and its untrained twin can be given."""
+        training = sum(stage.n_trials * stage.max_blocks for stage in self.stages)
+        return training + 2 * sum(test.n_trials for test in self.tests)
+
+    @property
     def members(self) -> dict[str, str]:
         """The user's name for each of the design's letters."""
         return dict(zip(self.design.member_names, self.stimuli, strict=True))

@@ -51,7 +51,7 @@ Turns = Generator[Turn, np.ndarray, Record]
 class Schedule(ABC):
     design: Design
     n_stimuli: int
-    n_test_trials: int
+    n_trials: int  # the most that one learner may have to hold, which bounds the size of a stack
 
     def generator(self, seed: int) -> np.random.Generator:
         """The source of all that is drawn for one learner."""
@@ -61,6 +61,10 @@ class Schedule(ABC):
     def turns(self, rng: np.random.Generator) -> Turns:
         """One learner's."""
 
+    @abstractmethod
+    def some_tests(self) -> np.ndarray:
+        """Test trials to time an agent on."""
+
 
 class AllAtOnce(Schedule):
     """The paper's procedure: baseline as one lesson, then every trial of the design as a probe."""
@@ -69,7 +73,7 @@ class AllAtOnce(Schedule):
         self.design, self.n_stimuli = design, len(design.stimuli)
         self.trials = make_trials(design)
         self.shown, self.answers = stimulus_numbers(self.trials)
-        self.n_test_trials = len(self.trials)
+        self.n_trials = 3 * (len(self.trials) + (design.training_trials or 0))  # ids take more room
 
     def generator(self, seed: int) -> np.random.Generator:
         """Conditions draw independently, as the paper's did. How they are tested does not alter training."""
@@ -82,6 +86,9 @@ class AllAtOnce(Schedule):
         if len(taught):
             yield self._turn(Way.LESSON, taught)
         return {"choices": (yield from self._probe(tested))}
+
+    def some_tests(self) -> np.ndarray:
+        return self.shown[np.random.default_rng(0).integers(len(self.shown), size=100_000)]
 
     def _shuffled(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """The rows to teach, and the rows to test: baseline, then the tests mixed together."""
@@ -130,7 +137,7 @@ class InStages(Schedule):
         self.n_stimuli = design.classes * design.members * (1 if design.relation == "select-reject" else 2)
         self._stages = [Dealer(design, stage) for stage in protocol.stages]
         self._tests = [Dealer(design, test) for test in protocol.tests]
-        self.n_test_trials = 2 * sum(test.n_trials for test in protocol.tests)
+        self.n_trials = protocol.most_trials
 
     def turns(self, rng: np.random.Generator) -> Turns:
         """The record holds every trial, in the order of `PHASES`. `blocks` says how they divide."""
@@ -154,6 +161,9 @@ class InStages(Schedule):
             "blocks": np.column_stack([places, list(map(len, chosen))]),
             "choices": np.concatenate(chosen).astype(np.int8),
         }
+
+    def some_tests(self) -> np.ndarray:
+        return _joined([dealer.deal(np.random.default_rng(0)) for dealer in self._tests]).shown
 
     def responses(self, records: dict[int, Record]) -> pd.DataFrame:
         """Every trial in these seeds' records, with the user's names for its stimuli."""

@@ -6,12 +6,12 @@ every ordered choice of negatives, and with the correct comparison in every posi
 
 import math
 from collections.abc import Iterator
-from itertools import combinations, islice, permutations
+from itertools import islice, permutations
 
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.mts.design import DERIVED, TESTS, Design, Pair
+from stimeq_lib.mts.design import TESTS, Design, Pair
 
 
 def make_trials(design: Design) -> pd.DataFrame:
@@ -27,15 +27,6 @@ def make_trials(design: Design) -> pd.DataFrame:
     )
     blocks = [_pair_trials(design, test, (s, c), layouts[test]) for test, s, c in pairs]
     return _table(design, pairs, blocks)
-
-
-def unordered_tests(design: Design) -> pd.DataFrame:
-    """The test trials with their comparisons in one order only. Each has the `weight` of all its orders."""
-    pairs = [(test, *pair) for test in DERIVED for pair in design.pairs[test]]
-    wrong = combinations(range(1, design.n_negatives(design.test_negatives) + 1), design.comparisons - 1)
-    layouts = np.array([(0, *negatives) for negatives in wrong])
-    blocks = [_pair_trials(design, test, (s, c), layouts) for test, s, c in pairs]
-    return _table(design, pairs, blocks).assign(weight=float(math.factorial(design.comparisons)))
 
 
 def example_trials(design: Design) -> pd.DataFrame:

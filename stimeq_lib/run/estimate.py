@@ -1,14 +1,19 @@
 """How long jobs will take: a guess that weights the progress bar, and a measurement for `--dry-run`."""
 
 import os
+import signal
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from threading import current_thread, main_thread
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from stimeq_lib.agents import OnlineAgent, agent_class
+from stimeq_lib.agents import AGENTS, Lesson, OnlineAgent, agent_class
 from stimeq_lib.agents.ffn import FFNSettings
+from stimeq_lib.agents.network import Network
 from stimeq_lib.agents.transformer import TransformerSettings
 from stimeq_lib.jobs import Job
 from stimeq_lib.run import machine
@@ -17,7 +22,9 @@ from stimeq_lib.run.store import JobFolder
 NOTEBOOK_SECONDS = 2  # figures and papermill
 SAMPLE_SECONDS = 1
 STAGED_SAMPLE_SECONDS = 3  # long enough for most learners to show how many blocks they need
-SAMPLE_TRIALS = 512
+SAMPLE_TRIALS = 32  # at first
+QUICK_SECONDS = 3  # a stack that takes no longer is simply run
+PATIENCE_SECONDS = 10  # with a user's agent
 
 
 def effort(job: Job, n_seeds: int) -> float:
@@ -47,7 +54,7 @@ def estimate(pending: list[JobFolder], at_once: int, device: str) -> pd.DataFram
         for store in pending:
             job, seeds = store.job, store.missing_seeds()
             if (alike := (job.agent, job.workload, len(seeds))) not in measured:
-                measured[alike] = _sampled(job, seeds, device) if seeds else 0
+                measured[alike] = _timed(job, seeds, device) if seeds else 0
             stops_early = isinstance(job.settings, FFNSettings) and job.settings.target_rmse > 0
             rows.append(
                 (job.name, job.settings.size, len(seeds), NOTEBOOK_SECONDS + measured[alike], stops_early)
@@ -64,6 +71,8 @@ def wall_seconds(seconds: pd.Series, jobs: int) -> float:
 
 
 def in_words(seconds: float) -> str:
+    if np.isnan(seconds):
+        return "too slow to time"
     for unit, length in (("days", 86_400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * length:
             return f"{seconds / length:.1f} {unit}"
@@ -74,29 +83,90 @@ class _EnoughError(Exception):
     """Ends a timing sample."""
 
 
-def _sampled(job: Job, seeds: list[int], device: str) -> float:
-    """The clock starts at the first report, so compiling and warming up are left out."""
+class _TooSlowError(BaseException):
+    """Not an `Exception`, which a user's code might catch."""
+
+
+def _timed(job: Job, seeds: list[int], device: str) -> float:
+    """NaN if a user's agent cannot get through even a few trials in good time."""
+    with suppress(_TooSlowError), _deadline(0 if job.agent in AGENTS else PATIENCE_SECONDS):
+        cohort, (_, taught, tested) = job.cohort(device), job.workload
+        learner = cohort.enrol(0)
+        lesson, stack = learner.lesson, min(len(seeds), learner.agent.stack_size())
+
+        def train(n: int) -> None:
+            agents = [learner.agent, *(learner.untrained_twin() for _ in range(stack - 1))]
+            rows = np.arange(n) % len(lesson.trials)
+            cohort.kind.train_together(
+                agents, [Lesson(lesson.trials[rows], lesson.reinforced[rows])] * stack, _ignore
+            )
+
+        def respond(n: int) -> None:
+            learner.agent.respond(tests[np.arange(n) % len(tests)])
+
+        tests = learner.ids.take(cohort.schedule.some_tests())
+        if issubclass(cohort.kind, Network):
+            testing = _extrapolated(respond, tested)
+            return _sampled(job, seeds, device, testing, skip_tests=testing > 1)
+        training = _extrapolated(train, taught) if learner.wants_training else 0
+        testing = _extrapolated(respond, tested)
+        if training + stack * testing < QUICK_SECONDS:
+            return _sampled(job, seeds, device, testing, skip_tests=False)
+        return len(seeds) * (training / stack + testing)
+    return float("nan")
+
+
+def _sampled(job: Job, seeds: list[int], device: str, testing: float, skip_tests: bool) -> float:
+    """The start of the real run. The clock starts at the first report, so warming up is left out."""
     reports: list[tuple[float, float]] = []
     started, enough = time.perf_counter(), STAGED_SAMPLE_SECONDS if job.kind else SAMPLE_SECONDS
 
     def watch(done: float) -> None:
         reports.append((time.perf_counter(), done))
-        if reports[-1][0] - reports[0][0] > enough:
+        if reports[-1][0] - reports[0][0] > enough or (skip_tests and done * len(seeds) >= 1):
             raise _EnoughError
 
     with suppress(_EnoughError):
         for _ in job.run(seeds, device, watch):
             pass
     (began, first), (ended, last) = reports[0], reports[-1]
-    training = (ended - began) / (last - first) if last > first else ended - started
-    return training + (len(seeds) * _testing(job, device) if last * len(seeds) < 1 else 0)
+    training = (ended - began) / (last - first) if last > first else (ended - started) / (last or 1)
+    return training + (len(seeds) * testing if skip_tests or last * len(seeds) < 1 else 0)
 
 
-def _testing(job: Job, device: str) -> float:
-    """For a sample that ended before any seed was tested."""
-    learner = job.cohort(device).enrol(0)
-    sample = learner.lesson.trials[:SAMPLE_TRIALS]
-    learner.agent.respond(sample)
-    began = time.perf_counter()
-    learner.agent.respond(sample)
-    return (time.perf_counter() - began) * job.workload[2] / len(sample)
+def _extrapolated(work: Callable[[int], None], trials: int) -> float:
+    """The seconds for this many trials, from ever larger samples. What the last step added sets the rate."""
+    n, took = min(SAMPLE_TRIALS, trials), 0.0
+    work(n)  # to warm up
+    while True:
+        before, began = took, time.perf_counter()
+        work(n)
+        took = time.perf_counter() - began
+        if n >= trials:
+            return took
+        if took > SAMPLE_SECONDS / 4 and before:
+            return took + max(0, took - before) / (0.75 * n) * (trials - n)
+        n = min(4 * n, trials)
+
+
+def _ignore(done: float) -> None:
+    pass
+
+
+@contextmanager
+def _deadline(seconds: int) -> Iterator[None]:
+    """With 0 there is none, nor is there on Windows, which has no alarms."""
+    if not (seconds and hasattr(signal, "SIGALRM") and current_thread() is main_thread()):
+        yield
+        return
+
+    def give_up(*_: object) -> None:
+        raise _TooSlowError
+
+    usual = signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(seconds)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, usual)

@@ -31,8 +31,8 @@ def cores() -> int:
 
 
 def default_jobs(device: str) -> int:
-    """One job for a GPU. Otherwise one per core, as far as half the memory goes."""
-    if device != "cpu":
+    """One per core, as far as half the memory goes. On MPS the notebooks train, so they take turns."""
+    if device == "mps":
         return 1
     return max(1, min(cores(), psutil.virtual_memory().total // 2 // BYTES_PER_JOB))
 

@@ -26,13 +26,12 @@ def run_protocol(
 ) -> ProtocolResults:
     """One learner per agent and seed. `agents` is one, a list, or a mapping to their settings.
 
-    With a results folder, only the learners that it lacks are run, and their responses stay on disk.
+    With a results folder, only the learners that it lacks are run.
     """
     jobs = protocol_jobs(protocol, agents, seeds)
-    names = ["stages", "pairs"] if folder else ["stages", "pairs", "responses"]
-    tables = results_of(jobs, names, folder, device, progress)
+    tables, pieces = results_of(jobs, ["stages", "pairs"], folder, device, progress)
     settings = {job.agent: job.settings for job in jobs}
-    return ProtocolResults(protocol, settings, tables["stages"], tables["pairs"], tables.get("responses"))
+    return ProtocolResults(protocol, settings, tables["stages"], tables["pairs"], pieces)
 
 
 def protocol_jobs(
@@ -54,9 +53,7 @@ def protocol_jobs(
 
 
 def check_length(protocol: Protocol, n_learners: int) -> None:
-    """Refuse a run whose responses might not fit in memory."""
-    longest = sum(stage.n_trials * stage.max_blocks for stage in protocol.stages)
-    if (most := n_learners * (longest + 2 * sum(test.n_trials for test in protocol.tests))) > MAX_RESPONSES:
+    if (most := n_learners * protocol.most_trials) > MAX_RESPONSES:
         raise StimeqError(
             f"{n_learners:,} learners could make {most:,} responses, past the limit of {MAX_RESPONSES:,}. "
             "Lower seeds or max_blocks, or name fewer agents."

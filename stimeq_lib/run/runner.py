@@ -10,11 +10,10 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from stimeq_lib.agents import agent_class
-from stimeq_lib.agents.devices import resolve_device
+from stimeq_lib.agents import devices
 from stimeq_lib.errors import NotebookError
 from stimeq_lib.files import DRAFT
-from stimeq_lib.run import machine
+from stimeq_lib.run import gpu, machine
 from stimeq_lib.run.estimate import effort
 from stimeq_lib.run.experiment import Experiment
 from stimeq_lib.run.folders import sole_use_of
@@ -27,6 +26,7 @@ from stimeq_lib.run.templates import Notebook, Templates
 
 Submit = Callable[[JobFolder, Notebook], Future[None]]
 BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed} elapsed, {remaining} left"
+GPU_START_SECONDS = 20  # for each shape of network
 
 
 def run_experiment(
@@ -56,6 +56,8 @@ def run_experiment(
         with ExitStack() as gathering, executor as submit:
             _claim(pending, folder)
             gathering.callback(_gather, experiment, folder, pending, failures)  # also when interrupted
+            if devices.is_gpu(device) and not scheduler:
+                _train_on_gpu(pending, device)
             _run_jobs(notebooks, submit, failures)
 
         summary = templates.notebook(*experiment.summary_notebook())
@@ -78,9 +80,13 @@ def pending_jobs(experiment: Experiment, folder: Path, templates: Templates) -> 
 
 
 def local_device(pending: list[JobFolder], request: str) -> str:
-    """Asking what `auto` means loads torch, which is not worth it for jobs that would not use the answer."""
-    needed = request != "auto" or any(agent_class(store.job.agent).uses_device for store in pending)
-    return resolve_device(request) if needed else "cpu"
+    """`auto` takes a GPU only for work that would keep the CPU busy for longer than a GPU takes to start."""
+    groups = gpu.by_shape(pending) if request == "auto" else []
+    seconds = [effort(store.job, len(store.missing_seeds())) for group in groups for store in group]
+    on_cpu = max([sum(seconds) / machine.default_jobs("cpu"), *seconds])
+    if request == "auto" and on_cpu <= GPU_START_SECONDS * len(groups):
+        return "cpu"
+    return devices.resolve_device(request)
 
 
 @contextmanager
@@ -118,19 +124,24 @@ def _claim(stores: list[JobFolder], folder: Path) -> None:
         print(f"Moved {moved} cells, damaged or made under other settings, to {folder / 'superseded'}.")
 
 
+def _train_on_gpu(pending: list[JobFolder], device: str) -> None:
+    """The notebooks then find their runs done. One whose agent fails here meets the error for itself."""
+    for group in gpu.by_shape(pending):
+        name = f"{group[0].job.agent} on the GPU, {sum(len(store.missing_seeds()) for store in group)} runs"
+        with _bar(1, name) as bar:
+            try:
+                gpu.fill_together(group, device, lambda done: bar.update(max(0, min(done, 1) - bar.n)))
+            except OSError:
+                raise
+            except Exception as error:
+                bar.write(f"{name}, failed ({error}). Each notebook will try its own.", file=sys.stderr)
+
+
 def _run_jobs(notebooks: Mapping[JobFolder, Notebook], submit: Submit, failures: dict[str, str]) -> None:
     efforts = {store: effort(store.job, len(store.missing_seeds())) for store in notebooks}
     longest_first = sorted(efforts, key=efforts.__getitem__, reverse=True)  # so that none is left to straggle
     waiting = {store: submit(store, notebooks[store]) for store in longest_first}
-    total = sum(efforts.values())
-    with tqdm(
-        total=total,
-        bar_format=BAR,
-        smoothing=0,
-        mininterval=_redraw_seconds(),
-        miniters=0,
-        disable=not waiting,
-    ) as bar:
+    with _bar(total := sum(efforts.values())) as bar:
         while waiting:
             time.sleep(0.2)
             for store in [store for store, future in waiting.items() if future.done()]:
@@ -176,6 +187,11 @@ def _report_damage(files: OwnFiles) -> None:
 def _with_its_notebook(reason: object, files: OwnFiles) -> str:
     kept = f" See {files.folder / FAILED_NOTEBOOK}." if files.has(FAILED_NOTEBOOK) else ""
     return f"{str(reason).rstrip('.')}.{kept}"
+
+
+def _bar(total: float, name: str = "") -> tqdm:
+    pace = {"smoothing": 0, "mininterval": _redraw_seconds(), "miniters": 0}
+    return tqdm(desc=name, total=total, bar_format=BAR, disable=not total, **pace)
 
 
 def _redraw_seconds() -> float:

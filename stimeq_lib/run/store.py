@@ -6,8 +6,9 @@ may be killed at any point.
 """
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -194,9 +195,13 @@ def results_of(
     folder: str | PathLike[str] | None,
     device: str,
     progress: Report | None = None,
-) -> Tables:
-    """These tables, over all the jobs. With a results folder, only the seeds that it lacks are run."""
+) -> tuple[Tables, Callable[[], Iterator[pa.Table]]]:
+    """These tables, over all the jobs, and a way to read their responses a piece at a time.
+
+    With a results folder, only the seeds that it lacks are run. With none, responses are kept compressed.
+    """
     parts: list[Tables] = []
+    readers: list[Callable[[], Iterator[pa.Table]]] = []
     for number, job in enumerate(jobs):
 
         def report(done: float, number: int = number) -> None:
@@ -208,12 +213,21 @@ def results_of(
             with store.lock():
                 store.fill(device, report)
                 parts.append({name: store.table(name, job.seeds) for name in names})
+            readers.append(partial(store.responses, job.seeds))
         else:
-            parts += map(job.tables, _in_batches(job.run(job.seeds, device, report)))
-    agents = pd.CategoricalDtype(list(dict.fromkeys(job.agent for job in jobs)))
-    for part in parts if "responses" in names else ():
-        part["responses"] = part["responses"].astype({"agent": agents})
-    return {name: pd.concat([part[name] for part in parts], ignore_index=True) for name in names}
+            for tables in map(job.tables, _in_batches(job.run(job.seeds, device, report))):
+                readers += [_compressed(tables.pop("responses"))] if "responses" in tables else []
+                parts.append(tables)
+    joined = {name: pd.concat([part[name] for part in parts], ignore_index=True) for name in names}
+    return joined, lambda: (piece for read in readers for piece in read())
+
+
+def _compressed(responses: pd.DataFrame) -> Callable[[], Iterator[pa.Table]]:
+    table, held = pa.Table.from_pandas(responses, preserve_index=False), pa.BufferOutputStream()
+    with pa.ipc.new_stream(held, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
+        stream.write_table(table)
+    packed = held.getvalue().to_pybytes()
+    return lambda: iter([pa.ipc.open_stream(packed).read_all()])
 
 
 def write_pieces(path: Path, pieces: Iterator[pa.Table]) -> None:

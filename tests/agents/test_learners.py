@@ -5,7 +5,7 @@ import pytest
 
 import stimeq_lib as sq
 from stimeq_lib.agents import AGENTS, Lesson
-from stimeq_lib.agents.eps import best_paths, visits
+from stimeq_lib.agents.eps import best_paths, walk_ends
 from stimeq_lib.agents.online import Trial, softmax
 from stimeq_lib.run.protocol import protocol_jobs
 from tests.agents import stored_results
@@ -40,7 +40,7 @@ def test_eps_follows_the_best_path_or_a_random_walk():
     steps = agent.policy(agent.memory[None])
     assert best_paths(steps, trial)[0, [C1, C2]] == pytest.approx([0.405, 0.045])
     assert agent.probabilities(trial, np.ones(1))[0] == pytest.approx([0.9, 0.1])
-    assert visits(steps, trial)[0, :C1].sum() == pytest.approx(4)
+    assert walk_ends(steps, trial[:, 1:])[0].sum(axis=1) == pytest.approx(1)
     walker = with_two_chains(make("eps", paths="absorbing"), 9, 1)
     assert walker.probabilities(trial, np.ones(1))[0, 0] == pytest.approx(0.735294, abs=1e-6)
 

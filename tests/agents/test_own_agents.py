@@ -82,11 +82,13 @@ def test_by_import_path_in_a_batch_and_a_protocol(tmp_path):
         assert done.returncode == 0, done.stderr
 
     def would_run():
-        return [stimeq("run", f"lab/{n}.yml", "--dry-run", cwd=tmp_path).stdout for n in ("batch", "plan")]
+        return [
+            stimeq("run", f"lab/{n}.yml", "--dry-run", cwd=tmp_path).stdout[:6] for n in ("batch", "plan")
+        ]
 
-    assert ["0 of 1" in (said := would_run())[0], "done already" in said[1]] == [True, True]
+    assert would_run() == ["0 of 1"] * 2
     module.write_text(SOURCE.replace("+= 1", "+= 2"))
-    assert ["1 of 1" in (said := would_run())[0], "would run" in said[1]] == [True, True]
+    assert would_run() == ["1 of 1"] * 2
 
     module.unlink()  # results open without the code
     results = sq.Results(tmp_path / "outputs/batch")

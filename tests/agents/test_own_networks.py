@@ -20,7 +20,8 @@ SMALL = {"hidden_units": 32, "learning_rate": 0.02, "max_epochs": 150}
 def with_layer(middle):
     class Own(FFN):
         def architecture(self):
-            return nn.Sequential(nn.Linear(self.n_inputs, 32), middle(), nn.Linear(32, self.n_comparisons))
+            first = nn.Linear(self.n_inputs, 32, bias=False)  # before a batch norm, it would learn noise
+            return nn.Sequential(first, middle(), nn.Linear(32, self.n_comparisons))
 
     return Own
 

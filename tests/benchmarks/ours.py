@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -85,26 +86,35 @@ def scoring(size: Size) -> Work:
     return Work(lambda: timed(score), note=note)
 
 
-def simulation(agent: str, negatives: str, size: Size, device: str, seeds: int) -> Work:
-    """Building, training and testing a stack of seeds, per seed."""
-    lesson, tests = workload.lesson_and_tests(negatives)
-    rounds, sampled = size.simulation_rounds(agent), size.sampled_rounds
-    cut_short = {"max_epochs": sampled, "target_rmse": 0} if agent == "ffn" else {"steps": sampled}
-    settings = size.settings(agent, **cut_short)
+class _EnoughError(Exception):
+    """Ends a sample of training."""
+
+
+def simulation(agent: str, negatives: str, size: Size, device: str, seeds: int, precision: str) -> Work:
+    """Building, training and testing a stack of networks, per network."""
+    (lesson, tests), rounds = workload.lesson_and_tests(negatives), size.simulation_rounds(agent)
+    whole = {"max_epochs": rounds, "target_rmse": 0} if agent == "ffn" else {}
+    settings = size.settings(agent, precision=precision, **whole)
 
     def seconds() -> float:
-        began, ends = time.perf_counter(), []
+        began, reports = time.perf_counter(), []
+
+        def watch(done: float) -> None:
+            reports.append((time.perf_counter(), done))
+            if len(reports) > 2 and done * rounds >= size.sampled_rounds:
+                raise _EnoughError
+
         stack = [build(agent, settings, seed, device) for seed in range(seeds)]
-        AGENTS[agent].train_together(stack, [lesson] * seeds, lambda done: ends.append(time.perf_counter()))
+        with suppress(_EnoughError):
+            AGENTS[agent].train_together(stack, [lesson] * seeds, watch)
         for network in stack:
             network.respond(tests)
         # Setting up is paid once, so the rounds not run are priced by the later half of those that were.
-        steady = ends[sampled // 2 :]
-        per_round = (steady[-1] - steady[0]) / (len(steady) - 1)
-        return (time.perf_counter() - began + per_round * (rounds - sampled)) / seeds
+        (middle, done_then), (end, done) = reports[len(reports) // 2], reports[-1]
+        return (time.perf_counter() - began + (end - middle) / (done - done_then) * (1 - done)) / seeds
 
     seconds()
-    note = f"extrapolated from {sampled} of {rounds:,} rounds"
+    note = f"extrapolated from the first {size.sampled_rounds} or more of {rounds:,} rounds, once compiled"
     return Work(seconds, workload.training_flops(agent, size, lesson), note)
 
 

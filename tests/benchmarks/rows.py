@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tests.benchmarks import baseline, likelihood, ours
+from tests.benchmarks import baseline, likelihood, ours, scaling
 from tests.benchmarks.measure import Row
 from tests.benchmarks.workload import Size
 
@@ -43,23 +43,25 @@ def cpu_rows(size: Size) -> list[Row]:
     title = f"{size.learners:,} E-EPS learners on Spencer & Chase"
     cohort = Row("protocol", title, partial(ours.enhanced_eps, size), repeats=1)
     logs = Row("scoring", f"Scoring {size.participants} participants", partial(ours.scoring, size), repeats=1)
-    return [*epochs, step, *answers, seeds, cohort, logs, *likelihood.rows(size)]
+    return [*epochs, step, *answers, seeds, cohort, logs, *likelihood.rows(size), *scaling.rows(size)]
 
 
 def gpu_rows(size: Size, device: str = "cuda") -> list[Row]:
     """Whole simulations. They also run on the CPU, which is how they are tested without a GPU."""
-    stacks = [
-        ("alone", "one simulation", 1, 10),
-        ("stacked", f"per seed, {size.stacked_seeds} stacked", size.stacked_seeds, 50),
+    stacked = f"per network, {size.stacked_seeds} stacked"
+    rows = [
+        ("gpt-alone", "gpt", "biased", "one simulation", 1, "float32", 20),
+        ("gpt-stacked", "gpt", "biased", stacked, size.stacked_seeds, "float32", None),
+        ("gpt-tf32", "gpt", "biased", f"{stacked}, TF32", size.stacked_seeds, "tf32", None),
+        ("ffn-alone", "ffn", "standard", "one simulation", 1, "float32", 3),
     ]
     return [
         Row(
-            f"{agent}-{name}",
+            name,
             f"{agent.upper()}, {negatives} negatives, {title}",
-            partial(ours.simulation, agent, negatives, size, device, seeds),
-            partial(baseline.simulation, agent, negatives, size, device),
+            partial(ours.simulation, agent, negatives, size, device, seeds, precision),
+            partial(baseline.simulation, agent, negatives, size, device) if target else None,
             target,
         )
-        for agent, negatives in (("gpt", "biased"), ("ffn", "standard"))
-        for name, title, seeds, target in stacks
+        for name, agent, negatives, title, seeds, precision, target in rows
     ]

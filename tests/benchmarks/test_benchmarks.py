@@ -7,17 +7,19 @@ from pathlib import Path
 import pytest
 import torch
 
-from tests.benchmarks import baseline
+from tests.benchmarks import baseline, gpu_report
 from tests.benchmarks.__main__ import main
 from tests.benchmarks.rows import cpu_rows, gpu_rows
 from tests.benchmarks.workload import PAPER, TINY
+from tests.helpers import as_a_gpu
 
 
 @pytest.mark.parametrize("row", cpu_rows(TINY) + gpu_rows(TINY, "cpu"), ids=lambda row: row.name)
 def test_both_sides_of_every_row_time_real_work(row):
     for side in filter(None, [row.ours, row.baseline]):
-        work, profile = side(), cProfile.Profile()
-        assert math.isfinite(profile.runcall(work.seconds))
+        with as_a_gpu(2, is_gpu=row.name.endswith(("alone", "stacked"))):
+            work, profile = side(), cProfile.Profile()
+            assert math.isfinite(profile.runcall(work.seconds))
         files = {Path(call.code.co_filename) for call in profile.getstats() if not isinstance(call.code, str)}
         package = "stimeq_lib" if side is row.ours else "torch"
         assert any(package in file.parts for file in files)
@@ -41,3 +43,11 @@ def test_without_a_gpu_no_figure_is_printed(monkeypatch, capsys):
 def test_the_baseline_transformer_has_the_published_number_of_parameters():
     model = baseline.TransformerModel(PAPER.settings("gpt"), causal=True)
     assert sum(weights.numel() for weights in model.parameters()) == 10_681_395
+
+
+def test_the_gpu_report_goes_on_after_a_failure_and_names_no_path(tmp_path):
+    steps = {"First": ["json.tool", str(tmp_path / "absent.json")], "Second": ["platform"]}
+    assert not gpu_report.write_report(steps, tmp_path / "report.txt", [str(tmp_path)])
+    report = (tmp_path / "report.txt").read_text(encoding="utf-8")
+    assert "== First: FAILED" in report and "== Second: passed" in report
+    assert "absent.json" in report and str(tmp_path) not in report

@@ -28,9 +28,10 @@ class Size:
     sampled_trials: int = 40  # of the baseline's answers
     sampled_rounds: int = 100  # of a whole simulation
     sampled_seeds: int = 200  # of the probabilistic agent
-    stacked_seeds: int = 16
+    stacked_seeds: int = 18
     learners: int = 1000  # of a protocol
     participants: int = 200
+    scaled: bool = True  # whether the rows of `scaling` have their full sizes
 
     def settings(self, agent: str, **changes: Any) -> Any:
         return agent_settings(agent, {**(self.ffn if agent == "ffn" else self.transformer), **changes})
@@ -54,6 +55,7 @@ TINY = replace(
     stacked_seeds=2,
     learners=2,
     participants=1,
+    scaled=False,
 )
 
 

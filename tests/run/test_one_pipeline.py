@@ -65,7 +65,6 @@ def test_a_workbooks_own_template_is_run_and_an_edit_trains_nothing_again(tmp_pa
     shutil.copytree(workbook.TEMPLATES, templates := tmp_path / "notebooks/templates")
     (tmp_path / "params").mkdir()
     (tmp_path / "params/mine.yml").write_text(ONE_CELL)
-    nbformat.write(nbformat.v4.new_notebook(cells=[]), templates / "other.ipynb")
     notebook, stored = nbformat.read(templates / "simulation.ipynb", 4), []
     for word in ("first", "second"):
         notebook.cells.append(nbformat.v4.new_code_cell(f"print('{word}'.upper())"))

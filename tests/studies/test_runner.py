@@ -49,7 +49,7 @@ def test_it_runs_once_and_other_params_set_the_results_aside(root):
     (root / "mine.yml").write_text(SMALL + "seeds: 2")
     (folder / "my notes.txt").write_text("mine")
     assert in_process("run", "mine.yml", cwd=root).exit_code == 0
-    assert contents(folder / "superseded/1") == before
+    assert contents(folder / "superseded/1") == {n: c for n, c in before.items() if not n.startswith("runs/")}
     assert json.loads((folder / "study.json").read_text())["params"]["seeds"] == [0, 1]
     assert (folder / "my notes.txt").exists()
 

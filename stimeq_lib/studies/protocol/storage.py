@@ -12,29 +12,19 @@ from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.records import DamagedRecordError
 from stimeq_lib.formats.table_file import write_table
 from stimeq_lib.formats.values import own_agents_unopened
-from stimeq_lib.run.protocol import protocol_jobs
-from stimeq_lib.run.store import JobFolder, write_pieces
+from stimeq_lib.run.store import write_pieces
 from stimeq_lib.studies.protocol.params import ProtocolParams
 
 TABLES = ("stages", "pairs")
 
 
-def save_results(
-    results: ProtocolResults, folder: str | PathLike[str], runs: str | PathLike[str] | None = None
-) -> None:
-    """Write the tables. The CSV files are for people, and are never read back.
-
-    `runs` is the results folder that `run_protocol` was given, where the responses stayed.
-    """
+def save_results(results: ProtocolResults, folder: str | PathLike[str]) -> None:
+    """Write the tables. The CSV files are for people, and are never read back."""
     (responses := Path(folder, "runs", "responses.parquet")).parent.mkdir(parents=True, exist_ok=True)
     for name in TABLES:
         getattr(results, name).to_parquet(Path(folder, f"{name}.parquet"), index=False, compression="zstd")
-    if results.responses is not None:
-        results.responses.to_parquet(responses, compression="zstd")
-    elif runs:
-        jobs = protocol_jobs(results.protocol, results.agents, results.pairs["seed"].unique())
-        stores = (JobFolder(Path(runs).expanduser(), job) for job in jobs)
-        write_pieces(responses, (piece for store in stores for piece in store.responses(store.job.seeds)))
+    if results.pieces:
+        write_pieces(responses, results.pieces())
     write_table(Path(folder, "stages.csv"), results.stages)
     write_table(Path(folder, "derived.csv"), results.scores("derived"))
     scores = results.scores("test").assign(**results.protocol.design.condition)

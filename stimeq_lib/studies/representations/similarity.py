@@ -73,7 +73,7 @@ def record_similarities(
     Pairs of stimuli come in the order of `stimulus_pairs`. With a results folder, only the seeds that it
     lacks are run.
     """
-    return results_of(params.jobs(), ["similarities"], folder, device)["similarities"]
+    return results_of(params.jobs(), ["similarities"], folder, device)[0]["similarities"]
 
 
 def predicted_similarity(design: Design, role: str) -> np.ndarray:

@@ -91,7 +91,7 @@ def train_sample_by_sample(
     Step 0 comes before any training. `trained_at` is the step that trains a sample, or 0 if none does.
     With a results folder, only the seeds that it lacks are run.
     """
-    counts = results_of(params.jobs(), ["counts"], folder, device)["counts"]
+    counts = results_of(params.jobs(), ["counts"], folder, device)[0]["counts"]
     by_schedule = counts.groupby([*CELL, "schedule"], sort=False).ngroup().argsort(kind="stable")
     return counts.iloc[by_schedule].reset_index(drop=True)
 

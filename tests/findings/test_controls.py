@@ -1,0 +1,72 @@
+import pytest
+
+import stimeq_lib as sq
+
+NOTEBOOK, FINDINGS = "notebooks/08_controls.ipynb", "docs/findings.md"
+CELL = ["structure", "relation", "negatives", "agent", "test"]
+
+
+def means(n, name):
+    scores, _ = n.beside_usual(name, "usual", "control")
+    return sq.seed_spread(scores, [*CELL, "run"])["mean"].unstack("run")
+
+
+def span(values):
+    return f"{values.min(axis=None):.2f} to {values.max(axis=None):.2f}"
+
+
+@pytest.mark.parametrize("name", ["best_option", "response_loss", "biased_tests"])
+def test_a_control_changes_no_pass_or_fail(name, notebook):
+    passes = means(notebook(8), name) >= 0.7
+    assert passes["usual"].equals(passes["control"])
+
+
+def test_gpt_is_below_chance_for_two_reasons(notebook, says):
+    n = notebook(8)
+    errors, avoided = n.errors.loc["select-only"], n.below.reset_index()
+    assert set(avoided["relation"] + avoided["negatives"]) == {"select-rejectstandard"}
+    assert avoided.groupby("test")["structure"].agg(list).to_dict() == {
+        "reflexivity": ["LS", "MTO", "OTM"],
+        "transitivity": ["MTO", "OTM"],
+    }
+    chosen = means(n, "best_option")["control"]
+    assert (chosen.xs("select-only", level="relation") - 1 / 3).abs().max() < 0.06
+    says(
+        NOTEBOOK,
+        f"{errors['invalid']:.0%} of GPT's responses are invalid",
+        f"at chance ({errors['correct, best option']:.2f})",
+        f"Five tests stay well below chance, at {span(avoided['mean'])}",
+        f"none of these {len(chosen) // 3} conditions",
+    )
+    says(f"{FINDINGS}#GPT is below", f"{errors['invalid']:.0%} of its responses", "on five tests", whole=True)
+
+
+def test_the_response_alone_brings_gpt_back_to_chance(notebook, says):
+    table = means(notebook(8), "response_loss")
+    gpt = table.xs(("select-only", "gpt"), level=["relation", "agent"]).round(2)
+    (before,) = set(gpt["usual"])
+    says(
+        NOTEBOOK,
+        f"({before:.2f} becomes {span(gpt['control']).replace('to', 'or')})",
+        f"({span(table.xs('select-reject', level='relation')['control'])})",
+    )
+
+
+def test_biased_tests_move_scores(notebook, says):
+    table = means(notebook(8), "biased_tests").droplevel(["relation", "negatives"])
+    change = table["control"] - table["usual"]
+    assert change.abs().idxmax() == ("OTM", "ffn", "transitivity")
+    assert max(change["OTM", agent, "symmetry"] for agent in ("ffn", "gpt")) < -0.1
+    rise = {
+        t: "from {usual:.2f} to {control:.2f}".format(**row) for t, row in table.loc["OTM", "ffn"].iterrows()
+    }
+    says(NOTEBOOK, f"transitivity rises {rise['transitivity']}", f"reflexivity {rise['reflexivity']}")
+    says(f"{FINDINGS}#Biased test", rise["transitivity"], whole=True)
+
+
+def test_networks_need_many_distinct_trials(notebook, says):
+    few = means(notebook(8), "equal_trials")["control"].unstack("agent")
+    exclusion, networks = span(few.pop("probabilistic")), span(few)
+    assert few.max(axis=None) < 0.7
+    says(NOTEBOOK, exclusion, networks)
+    says(f"{FINDINGS}#Reduced networks need", exclusion, networks, whole=True)
