@@ -12,6 +12,7 @@ from stimeq_lib.analysis.published import published_scores
 from stimeq_lib.analysis.remedies import remedy
 from stimeq_lib.analysis.scores import mean_scores, pair_accuracy, score_pairs, score_tests
 from stimeq_lib.analysis.spread import against_exclusion, against_published, seed_spread
+from stimeq_lib.analysis.yields import compare_yields, power, yields
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.exports.export import export_design
 from stimeq_lib.formats.logs.reading import score_participants
@@ -39,6 +40,7 @@ __all__ = [
     "audit",
     "audit_trials",
     "break_down",
+    "compare_yields",
     "conditions",
     "describe_pairs",
     "example_trials",
@@ -48,6 +50,7 @@ __all__ = [
     "mean_scores",
     "pair_accuracy",
     "paper_size_results",
+    "power",
     "preset",
     "published_scores",
     "read_params",
@@ -63,4 +66,5 @@ __all__ = [
     "simulate_participants",
     "simulate_seeds",
     "trained_relations",
+    "yields",
 ]

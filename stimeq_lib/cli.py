@@ -16,11 +16,13 @@ from stimeq_lib import workbook
 from stimeq_lib.agents.devices import DEVICES
 from stimeq_lib.analysis.audit import at_chance, audit_trials, design_of
 from stimeq_lib.analysis.audit import audit as audit_design
+from stimeq_lib.analysis.audited import audited
 from stimeq_lib.analysis.remedies import remedy
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.exports.export import FORMATS, MAX_RUN, export_design
 from stimeq_lib.formats.logs.reading import score_participants
 from stimeq_lib.formats.params import read_conditions
+from stimeq_lib.formats.protocol_stages import share
 from stimeq_lib.formats.table_file import for_spreadsheets
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.protocol import Protocol
@@ -29,6 +31,7 @@ from stimeq_lib.run import machine
 from stimeq_lib.run.experiment import Experiment
 from stimeq_lib.run.study import StudyExperiment
 from stimeq_lib.run.templates import Templates
+from stimeq_lib.settings import under
 from stimeq_lib.spelling import choose
 from stimeq_lib.studies.catalogue import read_experiment
 
@@ -44,6 +47,9 @@ ParamsFile = Annotated[
 ]
 DesignFile = Annotated[
     Path, typer.Argument(metavar="DESIGN.yml", help="A protocol, or a params file with one condition.")
+]
+GroupName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="One group of a protocol that has `vary`.")
 ]
 AUDIT_KEY = (
     "Exact scores of each shortcut in docs/audit.md. Those that are not shown score chance.\n"
@@ -163,10 +169,11 @@ def export(
     max_run: Annotated[
         int, typer.Option(metavar="N", help="Most trials running with one sample or correct position.")
     ] = MAX_RUN,
+    group: GroupName = None,
 ) -> None:
     """Write a design's trials for human participants, and audit what was written."""
     folder = out or Path("outputs", f"{design_file.stem}_export")
-    options = {"participants": participants, "seed": seed, "max_run": max_run}
+    options: dict[str, Any] = {"participants": participants, "seed": seed, "max_run": max_run, "group": group}
     exported = export_design(design_file, folder, format=format, block_length=block_length, **options)
     print(*exported.notes, "", AUDIT_KEY, sep="\n")
     _print_audit(
@@ -187,6 +194,7 @@ def score(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Results folder. Default: outputs/<name>_scores.")
     ] = None,
+    group: GroupName = None,
 ) -> None:
     """Score participants' logs from PyMTS, PsychoPy or a spreadsheet, and write a report.
 
@@ -195,11 +203,27 @@ def score(
     """
     from stimeq_lib.studies.participants import Params as ReportParams  # its figures are slow to import
 
-    people = score_participants(design_file, files, columns)
+    people = score_participants(design_file, files, columns, group=group)
     print(f"Read {len(people.responses):,} trials of {people.label}.", *people.notes, sep="\n")
     folder = out or Path("outputs", f"{design_file.stem}_scores")
-    params = ReportParams.of(design_file, files, columns)
+    params = ReportParams.of(design_file, files, columns, group)
     _run(StudyExperiment("participants", design_file.stem, params), folder, Templates(design_file))
+
+
+@app.command(short_help="Say how many participants a comparison of two yields needs.")
+def power(
+    first: Annotated[str, typer.Argument(metavar="YIELD", help="Of one group, such as 0.8, 80% or 8/10.")],
+    second: Annotated[str, typer.Argument(metavar="YIELD", help="Of the other.")],
+    alpha: Annotated[float, typer.Option(metavar="P", help="The test's level.")] = 0.05,
+) -> None:
+    """Print the exact power of Fisher's two-sided test, for two equal groups with these true yields."""
+    from stimeq_lib.analysis import yields
+
+    with under("yield"):
+        assumed = share(first), share(second)
+    print(
+        yields.power(*assumed, alpha=alpha).reset_index().to_string(index=False, float_format="{:.2f}".format)
+    )
 
 
 def _run(experiment: Experiment, folder: Path, templates: Templates, *how: Any) -> None:
@@ -239,10 +263,15 @@ def _print_audit(title: str, table: pd.DataFrame, chance: float) -> None:
 def _print_trials(
     designs: Sequence[Design | Protocol], trials_of: Callable[[Design | Protocol], pd.DataFrame]
 ) -> None:
+    has_groups = len({design_of(design).label for design in designs}) < len(designs)
+    widest = max(designs, key=lambda design: (design_of(design).comparisons, len(audited(design))))
+    columns = list(trials_of(widest)) if has_groups else None  # which every group is then given
     for i, design in enumerate(designs):
-        table = for_spreadsheets(trials_of(design).drop(columns=["sample_member", "comparison_member"]))
-        condition = design_of(design).condition
-        table = table.assign(**condition)[[*condition, *table.columns]]
+        table = (
+            trials_of(design).reindex(columns=columns).drop(columns=["sample_member", "comparison_member"])
+        )
+        condition = design_of(design).condition | ({"group": design.title} if has_groups else {})
+        table = for_spreadsheets(table.assign(**condition)[[*condition, *table.columns]])
         table.to_csv(sys.stdout, index=False, header=i == 0, lineterminator="\n")
 
 

@@ -2,12 +2,14 @@
 
 import json
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import islice
 from numbers import Integral
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from stimeq_lib.agents import AgentSettings, GivenAgent, agent_class, agent_key
@@ -20,9 +22,10 @@ from stimeq_lib.analysis.scores import score_pairs, voided
 from stimeq_lib.checkpoints import Checkpoints
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import Design
+from stimeq_lib.mts.in_stages import InStages
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.mts.responses import record_responses
-from stimeq_lib.mts.schedules import AllAtOnce, InStages, Record, Schedule
+from stimeq_lib.mts.schedules import AllAtOnce, Record, Schedule
 from stimeq_lib.mts.trials import make_trials
 from stimeq_lib.session import Cohort, Learner
 
@@ -31,6 +34,8 @@ MAX_SEEDS = 10_000
 
 GivenSettings = AgentSettings | Mapping[str, Any] | None
 Tables = dict[str, pd.DataFrame]
+Levels = tuple[tuple[str, Any], ...]
+"""Each varied key, with its level or None."""
 
 
 class Ended(NamedTuple):
@@ -52,6 +57,8 @@ class Job:
     agent: str
     settings: AgentSettings
     seeds: tuple[int, ...]
+    group: str = field(default="", kw_only=True)  # its combination of what an experiment varies
+    levels: Levels = field(default=(), kw_only=True)
 
     kind: ClassVar[str | None] = None
     table_names: ClassVar[tuple[str, ...]] = ("responses", "pairs", "curves")
@@ -59,12 +66,17 @@ class Job:
     @property
     def key(self) -> dict[str, str]:
         """The columns that pick out this job in a table."""
-        return self.design.condition | {"agent": self.agent}
+        return self.design.condition | {"agent": self.agent} | ({"group": self.group} if self.group else {})
+
+    @property
+    def labels(self) -> dict[str, Any]:
+        """The columns that a table gains when keys are varied. They stand just before `seed`."""
+        return {"group": self.group, **dict(self.levels)} if self.group else {}
 
     @property
     def name(self) -> str:
         """The name of its folder, such as `LS_select-reject_biased__gpt`."""
-        return _as_folder(f"{'_'.join(self.design.condition.values())}__{self.agent}")
+        return self._named(f"{'_'.join(self.design.condition.values())}__{self.agent}")
 
     @property
     def workload(self) -> tuple[int, int, int]:
@@ -135,6 +147,12 @@ class Job:
         stored = (Design(**definition["design"]), agent_settings(self.agent, definition["settings"]))
         return stored == (self.design, self.settings)
 
+    def _named(self, name: str) -> str:
+        """Groups that differ only in case or punctuation still get a folder each."""
+        words = "_".join(re.findall(r"[a-z0-9]+", self.group.lower()))[:50]
+        group = f"__{words}_{zlib.crc32(self.group.encode()):08x}" if self.group else ""
+        return re.sub(r"[^\w-]", "-", name) + group
+
     def _particulars(self) -> dict[str, Any]:
         return {
             key: value for key, value in {"code": fingerprint(self.agent), "kind": self.kind}.items() if value
@@ -152,12 +170,13 @@ class ProtocolJob(Job):
 
     @property
     def name(self) -> str:
-        return _as_folder(self.agent)
+        return self._named(self.agent)
 
     @property
     def workload(self) -> tuple[int, int, int]:
-        blocks = [(stage.max_blocks if stage.fixed else 2, stage.n_trials) for stage in self.protocol.stages]
-        tests = 2 * sum(test.n_trials for test in self.protocol.tests)
+        protocol = self.protocol
+        blocks = [(len(s.feedback) * (s.max_blocks if s.fixed else 2), s.n_trials) for s in protocol.training]
+        tests = sum(step.n_trials for step in (*protocol.steps, *protocol.tests) if not step.trains)
         return sum(n for n, _ in blocks), sum(n * length for n, length in blocks), tests
 
     def schedule(self) -> InStages:
@@ -178,21 +197,30 @@ class ProtocolJob(Job):
         return score_protocol(self.protocol, self.agent, responses, _diverged(ended))
 
     def fits(self, record: Record) -> bool:
-        return "blocks" in record
+        return "blocks" in record and record["blocks"].shape[1] == 6
 
     def _particulars(self) -> dict[str, Any]:
         """Its title and source decide nothing."""
-        stages, tests = (
-            [vars(block) | {"counts": list(block.counts.items())} for block in part]
-            for part in (self.protocol.stages, self.protocol.tests)
-        )
-        blocks = {"stimuli": list(self.protocol.stimuli.items()), "stages": stages, "tests": tests}
+        steps = [
+            vars(step)
+            | {"counts": list(step.counts.items()), "probes": list(step.probes.items()), "phase": phase}
+            for step, phase in zip(self.protocol.steps, self.protocol.phases, strict=True)
+        ]
+        blocks = {"stimuli": list(self.protocol.stimuli.items()), "steps": steps}
         return super()._particulars() | {"blocks": json.loads(json.dumps(blocks))}
 
 
 def job_for(design: Design, agent: GivenAgent, settings: GivenSettings, seeds: int | Iterable[int]) -> Job:
     """From arguments as a user gives them."""
     return Job(design, agent_key(agent), agent_settings(agent, settings), tuple(seed_list(seeds)))
+
+
+def labelled(table: pd.DataFrame, job: Job) -> pd.DataFrame:
+    """A table of this job's, with its `labels`."""
+    labels = {column: np.nan if level is None else level for column, level in job.labels.items()}
+    own = [column for column in table if column not in labels]
+    at = own.index("seed")
+    return table.assign(**labels)[[*own[:at], *labels, *own[at:]]] if labels else table
 
 
 def seed_list(seeds: int | Iterable[int]) -> list[int]:
@@ -218,7 +246,3 @@ def agent_settings(agent: GivenAgent, settings: GivenSettings = None) -> AgentSe
 
 def _diverged(ended: Sequence[Ended]) -> list[int]:
     return [each.seed for each in ended if each.run["stopped"] == DIVERGED]
-
-
-def _as_folder(name: str) -> str:
-    return re.sub(r"[^\w-]", "-", name)

@@ -151,7 +151,7 @@ class Session:
         turn, agents = stack[0].turn, [learner.agent for learner in stack]
         lessons, report = (
             [learner.lesson for learner in stack],
-            partial(self._after_round, self.done, turn.done),
+            partial(self._after_round, self.done, max(self.done, turn.done)),
         )
         if turn.way is Way.LESSON:
             for learner, training in zip(
@@ -161,13 +161,22 @@ class Session:
                 learner.answer(None)
         else:
             with reporting_to(report):
-                answered = self.kind.practise_together(agents, lessons)
-            for learner, choices in zip(stack, answered, strict=True):
-                learner.training = PRACTISED
-                learner.answer(np.asarray(choices))
-        self.done = turn.done
-        if turn.done < 1:
+                self._practise(stack, turn.way, lessons)
+        if self.done < turn.done < 1:
             self.report(turn.done)
+        self.done = max(self.done, turn.done)
+
+    def _practise(self, stack: list[Learner], way: Way, lessons: list[Lesson]) -> None:
+        if way is Way.BLOCK_ENDS:
+            for learner in stack:
+                learner.agent.end_block()
+                learner.answer(None)
+            return
+        practise = self.kind.practise_part if way is Way.PART else self.kind.practise_together
+        for learner, choices in zip(stack, practise([each.agent for each in stack], lessons), strict=True):
+            learner.training = PRACTISED
+            learner.agent.times_asked += way is Way.PART
+            learner.answer(np.asarray(choices))
 
     @staticmethod
     def _test(learner: Learner) -> np.ndarray | None:
@@ -179,6 +188,7 @@ class Session:
             return None
         test = learner.agent.sit_test if way is Way.TEST else learner.agent.respond
         choices = unless_diverged(learner.agent, lambda: np.asarray(test(trials)))
+        learner.agent.times_asked += way is Way.TEST
         if choices is None:
             learner.mark_diverged()
         return choices

@@ -1,11 +1,13 @@
 """Simulated participants, for trying a design and its analysis before anyone is recruited."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import cycle
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from stimeq_lib.agents.online import draw
 from stimeq_lib.analysis.history import History, histories
@@ -14,7 +16,10 @@ from stimeq_lib.analysis.strategies import STRATEGIES, predictions
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.exports.export import Export
 from stimeq_lib.formats.table_file import write_table
-from stimeq_lib.mts.protocol import Protocol, Stage
+from stimeq_lib.mts.course import Course, Marker, Sheet
+from stimeq_lib.mts.dealer import Dealt, pair_places
+from stimeq_lib.mts.in_stages import steps_of, with_following
+from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.mts.responses import record_responses
 from stimeq_lib.spelling import choose
 
@@ -47,30 +52,58 @@ def simulate_participants(
         derived = (trials["test"].iloc[rows] != "baseline").to_numpy()
         followed = rng.choice(predictions(history)[strategy])
         intended = np.where(derived, draw(followed, rng.random(len(rows))), history.answers)
+        if strategy == "equivalence":  # which follows a reversal
+            reverses = np.array([bool(step.classes) for step in protocol.steps])
+            intended = np.where(reverses[steps_of(trials.iloc[rows], protocol)], history.answers, intended)
         given += [
-            (rows[part], np.full(len(part), block), np.full(len(part), strategy), choices)
-            for part, block, choices in _sit(protocol, history, intended, lapse, rng)
+            (rows[part], *(np.full(len(part), each) for each in (block, strategy, correction)), choices)
+            for part, block, correction, choices in _sit(
+                protocol, trials.iloc[rows], history, intended, lapse, rng
+            )
         ]
-    rows, block, strategy, choices = map(np.concatenate, zip(*given, strict=True))
+    rows, block, strategy, correction, choices = map(np.concatenate, zip(*given, strict=True))
     responses = record_responses(trials.iloc[rows], {0: choices}).drop(columns="seed")
     responses = responses.assign(block=block, simulated=strategy)
+    if not protocol.is_plain:
+        responses = with_following(
+            responses.assign(correction=correction), protocol, steps_of(responses, protocol)
+        )
     if file:
         write_table(Path(file).expanduser(), responses)
     return Participants(protocol, responses)
 
 
 def _sit(
-    protocol: Protocol, history: History, intended: np.ndarray, lapse: float, rng: np.random.Generator
-) -> Iterator[tuple[np.ndarray, int, np.ndarray]]:
-    """Each block as it is given: its rows, its number within its stage, and the choices."""
-    start = 0
-    for block in (*protocol.stages, *protocol.tests):
-        rows, start = start + np.arange(block.n_trials), start + block.n_trials
-        for number in range(1, 1 + (block.max_blocks if isinstance(block, Stage) else 1)):
-            guessing = rng.random(len(rows)) < (0.5**number if isinstance(block, Stage) else lapse)
-            choices = np.where(
-                guessing, rng.integers(protocol.design.comparisons, size=len(rows)), intended[rows]
-            )
-            yield rows, number, choices
-            if isinstance(block, Stage) and block.ends_at((choices == history.answers[rows]).mean()):
-                break
+    protocol: Protocol,
+    trials: pd.DataFrame,
+    history: History,
+    intended: np.ndarray,
+    lapse: float,
+    rng: np.random.Generator,
+) -> Iterator[tuple[np.ndarray, int, bool, np.ndarray]]:
+    """What is given, in order: its rows, its block, whether it is a correction, and the choices."""
+    steps, lengths = protocol.steps, [step.n_trials * len(step.feedback) for step in protocol.steps]
+    pairs = pair_places(protocol.design)[
+        trials["sample_member"].cat.codes, trials["comparison_member"].cat.codes
+    ]
+    feedback = (trials["feedback"] if "feedback" in trials else trials["phase"] == "training").to_numpy()
+    rows = np.arange(0)
+
+    def deal(step: int, share: int) -> Sheet:
+        nonlocal rows
+        rows = sum(lengths[:step]) + steps[step].n_trials * share + np.arange(steps[step].n_trials)
+        dealt = Dealt(pairs[rows], history.shown[rows], history.answers[rows])
+        return Sheet(dealt, feedback[rows], Marker(protocol.design, steps[step]).part_of[dealt.pair])
+
+    pieces = Course(protocol, deal, perseveres=protocol.is_plain).until(len(steps))
+    with suppress(StopIteration):
+        piece = next(pieces)
+        while True:
+            if piece:
+                own = rows[piece.rows]
+                guessing = rng.random(len(own)) < (0.5**piece.block if steps[piece.step].trains else lapse)
+                choices = np.where(
+                    guessing, rng.integers(protocol.design.comparisons, size=len(own)), intended[own]
+                )
+                yield own, piece.block, piece.is_correction, choices
+            piece = pieces.send(choices)

@@ -29,6 +29,19 @@ class Lesson:
     trials: np.ndarray  # (n, 1 + comparisons) stimulus ids
     reinforced: np.ndarray  # (n,) positions, from 0
 
+    @classmethod
+    def joined(cls, lessons: Sequence[Self]) -> Self:
+        trials, reinforced = zip(*((each.trials, each.reinforced) for each in lessons), strict=True)
+        return cls(np.concatenate(trials), np.concatenate(reinforced))
+
+    @property
+    def right_pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each trial's sample, and its reinforced comparison."""
+        return self.trials[:, 0], self.trials[np.arange(len(self.trials)), 1 + self.reinforced]
+
+    def only(self, which: np.ndarray) -> Self:
+        return type(self)(self.trials[which], self.reinforced[which])
+
 
 @dataclass(frozen=True)
 class Training:
@@ -78,6 +91,8 @@ class Agent(ABC):
     uses_device: ClassVar[bool] = False
     by_construction: ClassVar[Mapping[str, str]] = {}
     """The tests whose score is no sign of emergence: each is "built in" or "not modelled"."""
+    times_asked = 0
+    """How many tests and parts of blocks it has answered, so that a repeated one gets fresh luck."""
 
     def __init__(
         self, settings: Any, n_stimuli: int, n_comparisons: int, seed: int, device: str = "cpu"
@@ -87,7 +102,8 @@ class Agent(ABC):
         self.n_comparisons = n_comparisons
         self.seed = seed
         self.device = device
-        self._blocks_met: list[Lesson] = []
+        self._met: list[Lesson] = []  # in a protocol
+        self._parts: list[Lesson] = []  # of the block under way
 
     @abstractmethod
     def train(self, lesson: Lesson) -> Training | None:
@@ -103,10 +119,28 @@ class Agent(ABC):
         A batch learner answers the whole block first. It then trains on all the blocks that it has met.
         """
         choices = self.respond(block.trials)
-        self._blocks_met.append(block)
-        trials, reinforced = zip(*((met.trials, met.reinforced) for met in self._blocks_met), strict=True)
-        self.train(Lesson(np.concatenate(trials), np.concatenate(reinforced)))
+        self.study(block)
         return choices
+
+    def study(self, block: Lesson) -> None:
+        """Train on a block, and on all the earlier ones but for trials that it reverses."""
+        wrong = np.zeros((self.n_stimuli, self.n_stimuli), bool)
+        wrong[block.trials[:, :1], block.trials[:, 1:]] = True
+        wrong[block.right_pairs] = False
+        self._met = [Lesson.joined([*(met.only(~wrong[met.right_pairs]) for met in self._met), block])]
+        self.train(Lesson.joined(self._met))
+
+    @classmethod
+    def practise_part(cls, agents: Sequence[Self], parts: Sequence[Lesson]) -> list[np.ndarray]:
+        """For a block that comes a few trials at a time. A batch learner learns nothing until it ends."""
+        for agent, part in zip(agents, parts, strict=True):
+            agent._parts.append(part)
+        return [agent.respond(part.trials) for agent, part in zip(agents, parts, strict=True)]
+
+    def end_block(self) -> None:
+        if parts := self._parts:
+            self._parts = []
+            self.study(Lesson.joined(parts))
 
     def sit_test(self, trials: np.ndarray) -> np.ndarray:
         """Respond to a protocol's test trials in order. Only a model in which testing does so may change."""
@@ -123,6 +157,9 @@ class Agent(ABC):
     def generator(self, *purpose: int) -> np.random.Generator:
         """A generator that depends only on the seed and `purpose`, so no generator state is ever saved."""
         return np.random.Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=purpose)))
+
+    def test_generator(self, purpose: int) -> np.random.Generator:
+        return self.generator(purpose, self.times_asked) if self.times_asked else self.generator(purpose)
 
     @classmethod
     def train_together(

@@ -27,11 +27,9 @@ class Counting(Agent):
         np.add.at(self.times, (lesson.trials[:, :1], lesson.trials[:, 1:]), 1)
         return Training("counted every trial")
 
-    def practise(self, block: Lesson) -> np.ndarray:
+    def study(self, block: Lesson) -> None:
         """Each block is counted once."""
-        choices = self.respond(block.trials)
         self.train(block)
-        return choices
 
     def respond(self, trials: np.ndarray) -> np.ndarray:
         together = (self.times + self.times.T)[trials[:, :1], trials[:, 1:]]

@@ -34,6 +34,11 @@ class IdealResponder(Agent):
         self.links[lesson.trials[rows, 0], lesson.trials[rows, 1 + positions]] = True
         return Training("linked every sample")
 
+    def study(self, block: Lesson) -> None:
+        """The links are made afresh, so that a reversal undoes the old ones."""
+        self.links[...] = False
+        super().study(block)
+
     def respond(self, trials: np.ndarray) -> np.ndarray:
         """A guess among the comparisons that control leaves open, or among all if it leaves none."""
         groups = connected_components(self.links, directed=False)[1][trials]

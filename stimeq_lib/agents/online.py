@@ -45,6 +45,10 @@ class OnlineAgent(Agent):
             self.learn(trial[0], trial[1:].copy(), trial[1 + position], bool(position == reinforced))
         return choices
 
+    @classmethod
+    def practise_part(cls, agents: Sequence[Self], parts: Sequence[Lesson]) -> list[np.ndarray]:
+        return cls.practise_together(agents, parts)
+
     def train(self, lesson: Lesson) -> Training:
         return _account(self.practise(lesson), lesson)
 
@@ -166,7 +170,7 @@ class StackedAgent(OnlineAgent):
 
     def response_luck(self, trials: np.ndarray) -> np.ndarray:
         """One uniform number for each test trial."""
-        return self.generator(RESPONSES).random(len(trials))
+        return self.test_generator(RESPONSES).random(len(trials))
 
 
 def draw(weights: np.ndarray, luck: np.ndarray) -> np.ndarray:

@@ -93,7 +93,7 @@ class Transformer(Network):
         return 24 * s.blocks * s.batch_size * self.context * s.width
 
     def respond(self, trials: np.ndarray) -> np.ndarray:
-        engine, rng = self.engine([self.parameters]), self.generator(RESPONSES)
+        engine, rng = self.engine([self.parameters]), self.test_generator(RESPONSES)
         choices, at_once = np.empty(len(trials), int), max(1, LOGITS_AT_ONCE // self.vocabulary)
         for start in range(0, len(trials), at_once):
             part = slice(start, start + at_once)

@@ -1,11 +1,11 @@
 """Which test trials can be passed without equivalence. Nothing is trained: every score is exact."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
+from stimeq_lib.analysis.audited import Audited, audited
 from stimeq_lib.analysis.expectation import mean_chance, share_solved
 from stimeq_lib.analysis.scores import PAIR
 from stimeq_lib.analysis.shortcuts import (
@@ -14,33 +14,35 @@ from stimeq_lib.analysis.shortcuts import (
     WAYS,
     WITH_FEEDBACK,
     WITHOUT_FEEDBACK,
-    Showings,
     chances,
-    cue_values,
-    feedback_values,
 )
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.design import CONDITION, DERIVED, Design
-from stimeq_lib.mts.protocol import Protocol, Relation
-from stimeq_lib.mts.trials import make_trials, stimuli_by_class, stimulus_numbers
+from stimeq_lib.mts.design import CONDITION, Design
+from stimeq_lib.mts.protocol import Protocol, trials_of
+from stimeq_lib.mts.trials import make_trials, stimulus_numbers
 
 ALWAYS_SHOWN = [*WITH_FEEDBACK, "cooccurrence"]
 
 
 def audit_trials(design: Design | Protocol) -> pd.DataFrame:
     """Every test trial, with each shortcut's chance of passing it. At 1, the shortcut solves the trial."""
-    trials = make_trials(design_of(design))
-    trials = trials[trials["test"] != "baseline"].reset_index(drop=True)
-    shown, answers = stimulus_numbers(trials)
-    trials = trials.assign(**chances(shown, answers, _values(shown, design)))
-    if isinstance(design, Protocol):
-        return design.named(trials[design.times_tested(trials) > 0].reset_index(drop=True))
-    return trials
+    tables = []
+    for part in audited(_checked(design)):
+        if isinstance(design, Protocol):
+            trials = trials_of(part.design, part.tested, part.relations)
+        else:
+            trials = make_trials(design).query("test != 'baseline'").reset_index(drop=True)
+        shown, answers = stimulus_numbers(trials)
+        trials = trials.assign(**chances(shown, answers, part.values(shown)))
+        tables.append(trials.assign(stage=part.tested.name))
+    trials = pd.concat(tables, ignore_index=True) if len(tables) > 1 else tables[0].drop(columns="stage")
+    return design.named(trials) if isinstance(design, Protocol) else trials
 
 
 def audit(design: Design | Protocol) -> pd.DataFrame:
     """One row per test: each shortcut's exact score, the share of trials that one solves, and a verdict.
 
+    A probe between stages gets rows of its own, and is judged by the training that comes before it.
     A protocol draws its negatives afresh for each learner, so its scores are expectations over those draws.
     """
     return audit_summary(_judged_tests(design), design_of(design).chance)
@@ -90,47 +92,37 @@ def exclusion_scores(designs: Sequence[Design]) -> pd.DataFrame:
 
 
 def design_of(given: Design | Protocol) -> Design:
+    return given.design if isinstance(given := _checked(given), Protocol) else given
+
+
+def _checked(given: Design | Protocol) -> Design | Protocol:
+    if isinstance(given, Mapping):
+        raise StimeqError(
+            f"that file has several groups. Choose one, as in `protocol[{next(iter(given), '')!r}]`."
+        )
     if not isinstance(given, Design | Protocol):
         raise StimeqError("give a Design, or a protocol as `read_protocol(path)` returns it.")
-    return given.design if isinstance(given, Protocol) else given
+    return given
 
 
 def _judged_tests(given: Design | Protocol) -> pd.DataFrame:
     """As `judged`, with a row for each tested relation, which stands for all its trials."""
-    design = design_of(given)
-    relations, candidates = _tested_relations(given)
-    shown, lower = design.comparisons - 1, {}
-    for way, values in _values(candidates, given).items():
+    table = pd.concat(map(_judged_relations, audited(_checked(given))), ignore_index=True)
+    return table.astype({"test": pd.CategoricalDtype(table["test"].unique())})
+
+
+def _judged_relations(part: Audited) -> pd.DataFrame:
+    rows = [(part.names[each.pair], *each.pair, part.tested.counts[each]) for each in part.relations]
+    relations = pd.DataFrame(rows, columns=[*PAIR, "weight"]).astype({"weight": float})
+    shown, lower = part.design.comparisons - 1, {}
+    for way, values in part.values(part.candidates()).items():
         lead = values[:, :1] - values[:, 1:].astype(float)
         lower[way] = lead > TOLERANCE
         relations[way] = mean_chance(lower[way], np.abs(lead) <= TOLERANCE, shown)
-    helps = _helps(relations, design.chance, PAIR)
-    beaten_by = sum((lower[way] & helps[[way]].to_numpy()) << bit for bit, way in enumerate(WAYS))
-    solved = share_solved(np.asarray(beaten_by), shown) if len(relations) else 0
+    helps = _helps(relations, part.design.chance, PAIR)
+    beaten_by = sum((lower[way] & helps[[way]].to_numpy(bool)) << bit for bit, way in enumerate(WAYS))
+    solved = share_solved(np.asarray(beaten_by), shown) if rows else 0.0
     return relations.assign(solved=solved, shortcut_free=~helps.any(axis=1))
-
-
-def _tested_relations(given: Design | Protocol) -> tuple[pd.DataFrame, np.ndarray]:
-    """Each with its `weight` in trials; and a row of its sample, correct comparison and all negatives."""
-    design, rows, candidates = design_of(given), [], []
-    tested = (
-        sum((Counter(test.counts) for test in given.tests), Counter())
-        if isinstance(given, Protocol)
-        else None
-    )
-    for test in DERIVED:
-        for pair in design.pairs[test]:
-            for i, (sample, correct, negatives) in enumerate(stimuli_by_class(design, test, pair)):
-                weight = (
-                    design.n_layouts(design.test_negatives) if tested is None else tested[Relation(pair, i)]
-                )
-                if weight:
-                    rows.append((test, *pair, float(weight)))
-                    candidates.append([sample, correct, *negatives])
-    table = pd.DataFrame(rows, columns=[*PAIR, "weight"]).astype(
-        {"test": pd.CategoricalDtype(DERIVED), "weight": float}
-    )
-    return table, np.array(candidates, int).reshape(-1, 2 + design.n_negatives(design.test_negatives))
 
 
 def _helps(trials: pd.DataFrame, chance: float | pd.Series, by: Sequence[str]) -> pd.DataFrame:
@@ -139,46 +131,6 @@ def _helps(trials: pd.DataFrame, chance: float | pd.Series, by: Sequence[str]) -
     keys = [trials[column] for column in by]
     weight = trials["weight"].groupby(keys, observed=True).transform("sum")
     return gains.groupby(keys, observed=True).transform("sum").div(weight, axis=0) > TOLERANCE
-
-
-def _values(shown: np.ndarray, given: Design | Protocol) -> dict[str, np.ndarray]:
-    """What each shortcut makes of the comparisons in each row, after the design's training."""
-    design = design_of(given)
-    once_each = [
-        Counter(Relation(pair, i) for pair in design.pairs["baseline"] for i in range(design.classes))
-    ]
-    relation, reliability = _taught(design, _showings(design, once_each))
-    stages = once_each
-    if isinstance(given, Protocol) and given.stages:  # as if each stage were mastered at its first block
-        stages = [
-            Counter({r: n * (stage.max_blocks if stage.fixed else 1) for r, n in stage.counts.items()})
-            for stage in given.stages
-        ]
-    with_feedback = feedback_values(relation[shown[:, :1], shown[:, 1:]], reliability[shown[:, 1:]])
-    return with_feedback | cue_values(shown, _showings(design, stages))
-
-
-def _showings(design: Design, stages: Sequence[Counter[Relation]]) -> Showings:
-    """Negatives share a relation's trials equally. Counts are scaled by their number, so as to stay whole."""
-    showings = Showings(2 * design.classes * design.members, len(stages), design.comparisons)
-    stimuli = {pair: stimuli_by_class(design, "baseline", pair) for pair in design.pairs["baseline"]}
-    for number, stage in enumerate(stages, 1):
-        for (pair, i), n_trials in stage.items():
-            sample, correct, negatives = stimuli[pair][i]
-            showings.add(sample, correct, number, n_trials * len(negatives))
-            showings.add(sample, negatives, number, n_trials * (design.comparisons - 1))
-    return showings
-
-
-def _taught(design: Design, showings: Showings) -> tuple[np.ndarray, np.ndarray]:
-    """Select (1) and reject (-1) relations, and the share of its showings on which each stimulus was correct.
-
-    A stimulus that was never a comparison gets the share of an average one.
-    """
-    same_class = np.equal.outer(*[np.arange(len(showings.times)) % design.classes] * 2)
-    shown, reinforced = showings.times.sum(axis=0), (showings.times * same_class).sum(axis=0)
-    reliability = np.divide(reinforced, shown, out=np.full(len(shown), design.chance), where=shown > 0)
-    return np.where(same_class, 1, -1) * (showings.times > 0), reliability
 
 
 def _means(trials: pd.DataFrame, by: Sequence[str], columns: list[str]) -> pd.DataFrame:
@@ -202,7 +154,7 @@ def _verdict(test: str, row: pd.Series, chance: float, free: bool) -> str:
             if free
             else f"Shortcuts beat guessing on some {test} trials, and lose as much on others."
         )
-        sentences += ["Identity matching passes them all."] * (test == "reflexivity")
+        sentences += ["Identity matching passes them all."] * test.endswith("reflexivity")
     if scores[worst := scores.idxmin()] < chance - TOLERANCE:
         sentences.append(f"A learner would score {scores[worst]:.0%}, below chance, by {SHORTCUTS[worst]}.")
     return " ".join(sentences)

@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 
-import networkx as nx
 import pandas as pd
 
 from stimeq_lib.analysis.audit import audit_pairs
-from stimeq_lib.analysis.scores import PAIR, RUN, score_tests, scores_by
+from stimeq_lib.analysis.derivation import DERIVED_RELATIONS, derive
+from stimeq_lib.analysis.scores import PAIR, learner_columns, score_tests, scores_by
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.mts.design import DERIVED, Design
 from stimeq_lib.spelling import choose
-
-DERIVED_RELATIONS = ("reflexivity", "symmetry", "forward transitivity", "combined")
 
 
 def describe_pairs(design: Design) -> pd.DataFrame:
@@ -27,20 +25,8 @@ def describe_pairs(design: Design) -> pd.DataFrame:
 
 def derivations(design: Design) -> pd.DataFrame:
     """The part of `describe_pairs` that needs no audit."""
-    trained = nx.DiGraph(design.pairs["baseline"])
-    steps = dict(nx.all_pairs_shortest_path_length(trained.to_undirected()))
-    leads_to = {member: nx.descendants(trained, member) for member in trained}
-
-    def describe(test: str, sample: str, comparison: str) -> tuple[str, str, int]:
-        if sample == comparison:
-            return test, "none", 0
-        forward, backward = comparison in leads_to[sample], sample in leads_to[comparison]
-        transitivity = "forward transitivity" if forward else "combined"
-        direction = "forward" if forward else "backward" if backward else "mixed"
-        return transitivity if test == "transitivity" else test, direction, steps[sample][comparison] - 1
-
-    tested = [(test, *pair) for test in DERIVED for pair in design.pairs[test]]
-    rows = [(*pair, *describe(*pair)) for pair in tested]
+    derived = derive(design.pairs["baseline"])
+    rows = [(test, *pair, *derived[pair]) for test in DERIVED for pair in design.pairs[test]]
     pairs = pd.DataFrame(rows, columns=[*PAIR, "derived", "direction", "nodes"])
     return pairs.astype({"derived": pd.CategoricalDtype(DERIVED_RELATIONS, ordered=True)})
 
@@ -61,7 +47,8 @@ def break_down(
         raise StimeqError(
             f"these results are not of {design.label} at its sizes. Take the design from their params."
         )
-    pairs = pairs.merge(scores[[*RUN, "test", "mastered"]])
+    run = learner_columns(pairs)
+    pairs = pairs.merge(scores[[*run, "test", "mastered"]])
     pairs = pairs.merge(described.query(where) if where else described)
     levels = [choose("column", described, name) for name in ([by] if isinstance(by, str) else by)]
-    return scores_by(pairs, ["mastered", *levels], sort=True)[[*RUN, "mastered", *levels, "accuracy"]]
+    return scores_by(pairs, ["mastered", *levels], sort=True)[[*run, "mastered", *levels, "accuracy"]]

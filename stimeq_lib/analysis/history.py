@@ -73,8 +73,15 @@ class History:
         return np.column_stack([first.sample, first.comparison, first.trial])
 
     def relation(self) -> np.ndarray:
-        """Of each comparison to its trial's sample: `SELECT`, `REJECT`, or 0 if none had been taught."""
-        return np.select([self._paired(SELECT), self._paired(REJECT)], [SELECT, REJECT], 0)
+        """Of each comparison to its trial's sample: `SELECT` or `REJECT` as last taught, or else 0."""
+        span, taught = len(self.shown) + 1, self.taught
+        pairs = taught.sample.astype(np.int64) * self.n_stimuli + taught.comparison
+        asked = self.shown[:, :1].astype(np.int64) * self.n_stimuli + self.shown[:, 1:]
+        order = np.lexsort([taught.trial, pairs])
+        last = order[
+            np.searchsorted((pairs * span + taught.trial + 1)[order], asked * span + self.now + 1) - 1
+        ]
+        return np.where((pairs[last] == asked) & (taught.trial[last] < self.now), taught.kind[last], 0)
 
     def linked(self, kind: int) -> np.ndarray:
         """Whether each comparison was the sample, or was joined to it by a chain of this kind of pair."""
@@ -94,12 +101,6 @@ class History:
             self.shown, self.answers, feedback_values(self.relation(), self._reliability())
         )
         return with_feedback | self._cues(stages)
-
-    def _paired(self, kind: int) -> np.ndarray:
-        sample, comparison, trial = self.pairs_met(kind).T
-        since = self._never()
-        since[sample, comparison] = trial
-        return self._by_then(since)
 
     def _reliability(self) -> np.ndarray:
         """The share of its showings so far on which each comparison's member had been correct.
@@ -145,6 +146,8 @@ class History:
 def histories(trials: pd.DataFrame, design: Design) -> Iterator[tuple[str, np.ndarray, History]]:
     """Each participant, the places of their rows, and their history."""
     (shown, answers), training = stimulus_numbers(trials), (trials["phase"] == "training").to_numpy()
+    if "feedback" in trials:
+        training = training & trials["feedback"].to_numpy()
     for name, rows in trials.groupby("participant", observed=True, sort=False).indices.items():
         yield name, rows, History(design, shown[rows], answers[rows], training[rows])
 
@@ -157,7 +160,10 @@ def with_shortcuts(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         passing[rows] = np.column_stack(list(history.shortcuts(numbers).values()))
     guessing = 1 / trials[comparison_columns(trials)].notna().sum(axis=1)
     trials = trials.assign(**dict(zip(WAYS, passing.T, strict=True)), weight=1)
-    return judged(trials, guessing, ["participant", "phase", *PAIR]).drop(columns="weight")
+    trials["probe"] = stages * (trials["phase"] == "probe")  # each is judged by itself
+    return judged(trials, guessing, ["participant", "phase", "probe", *PAIR]).drop(
+        columns=["weight", "probe"]
+    )
 
 
 def relations_met(trials: pd.DataFrame, design: Design) -> pd.DataFrame:

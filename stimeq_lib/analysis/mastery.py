@@ -11,8 +11,13 @@ def on_baseline_test(scores: pd.DataFrame) -> pd.Series:
 
 
 def in_last_stage(stages: pd.DataFrame, protocol: Protocol) -> pd.Series:
-    """A protocol's rule: the criterion of its last stage was met. It marks the rows that show it."""
-    return stages["mastered"] & stages["stage"].isin([stage.name for stage in protocol.stages[-1:]])
+    """A protocol's rule: its last training stage's criterion was met. It marks the rows that show it."""
+    return stages["mastered"] & stages["stage"].isin([stage.name for stage in protocol.training[-1:]])
+
+
+def stopped_by(stages: pd.DataFrame, protocol: Protocol) -> pd.Series:
+    """Marks the stages that a learner did not get past. One that it was sent back to overrides the rule."""
+    return ~stages["mastered"] & stages["stage"].isin([s.name for s in protocol.training if not s.fixed])
 
 
 def as_logged(stages: pd.DataFrame, protocol: Protocol, taught_all: bool, baseline: float | None) -> bool:
@@ -24,7 +29,7 @@ def as_logged(stages: pd.DataFrame, protocol: Protocol, taught_all: bool, baseli
     """
     if stages.empty:
         return baseline is None or bool(reaches(baseline, MASTERY))
-    planned, last = [stage.name for stage in protocol.stages], stages.iloc[-1]
+    planned, last = [stage.name for stage in protocol.training], stages.iloc[-1]
     on_the_protocol = stages["stage"].isin(planned[:-1]).any() and last["stage"] in planned
     finished = not on_the_protocol or in_last_stage(stages, protocol).any()
     return bool(taught_all and last["mastered"] and finished)

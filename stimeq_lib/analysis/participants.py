@@ -9,8 +9,10 @@ import pandas as pd
 
 from stimeq_lib.analysis.history import relations_in, relations_met, with_shortcuts
 from stimeq_lib.analysis.mastery import as_logged
-from stimeq_lib.analysis.protocol_results import stage_table, with_derivation
-from stimeq_lib.analysis.scores import PAIR, reaches, scores_by
+from stimeq_lib.analysis.outcomes import outcomes
+from stimeq_lib.analysis.protocol_results import following, with_derivation
+from stimeq_lib.analysis.scores import PAIR, learner_columns, reaches, scores_by
+from stimeq_lib.analysis.stages import completing, counted_in_training, stage_table
 from stimeq_lib.analysis.strategies import weigh_strategies
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.spelling import choose
@@ -63,15 +65,28 @@ class Participants:
         A short block that ends a log was cut short, and cannot meet it. Nor can any but the last of an
         unnamed stage, whose earlier blocks may have taught only some of the pairs.
         """
-        training, by = self.responses[self.responses["phase"] == "training"], ["participant", "stage"]
+        training, by = counted_in_training(self.responses), ["participant", "stage"]
         blocks = scores_by(training, ["stage", "block"]).astype({"stage": object})
         of_stage = blocks.groupby(by, observed=True, sort=False)
 
         is_last = of_stage.cumcount(ascending=False) == 0
         judged = ~self._cut_short(blocks) & ((blocks["stage"] != UNNAMED) | is_last)
         criterion = self._planned(blocks, "mastery").fillna(self.protocol.mastery)
-        met = judged & reaches(blocks["accuracy"], criterion)
-        return stage_table(blocks.assign(met_at=of_stage["n_trials"].cumsum().where(met)), by)
+        blocks["met"] = judged & reaches(blocks["accuracy"], criterion)
+        blocks["met"] = completing(blocks, training, self.protocol, by[:1])
+        return stage_table(blocks, self.protocol, by[:1])
+
+    @cached_property
+    def attempts(self) -> pd.DataFrame:
+        """Each participant's score on each kind of relation in each block of a pretest, probe or test."""
+        tests = with_derivation(self.responses[self.responses["phase"] != "training"], self.protocol)
+        table = scores_by(tests, by := ["phase", "stage", "block", "derived"])
+        return table.join(following(tests, [*learner_columns(tests), *by]))
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        """Each participant's `status`, with their trials."""
+        return outcomes(self.protocol, self.stages, self.attempts, self.mastered.rename_axis("participant"))
 
     @cached_property
     def mastered(self) -> pd.Series:
@@ -84,7 +99,7 @@ class Participants:
 
         def judge(name: str) -> bool:
             stages = self.stages.iloc[rows.get(name, [])]
-            return as_logged(stages, self.protocol, taught.get(name) == n_pairs, baseline.get(name))
+            return as_logged(stages, self.protocol, taught.get(name, 0) >= n_pairs, baseline.get(name))
 
         return pd.Series({name: judge(name) for name in self.names}, name="mastered")
 
@@ -100,8 +115,15 @@ class Participants:
 
     @cached_property
     def strategies(self) -> pd.DataFrame:
-        """Which strategy explains each participant's choices best."""
-        return weigh_strategies(self.responses, self.protocol.design)
+        """Which strategy explains each participant's choices best, up to any reversal."""
+        reversed_in = [step.name for step in self.protocol.steps if step.classes]
+        after = (
+            self.responses["stage"]
+            .isin(reversed_in)
+            .groupby(self.responses["participant"], observed=True)
+            .cummax()
+        )
+        return weigh_strategies(self.responses[~after].reset_index(drop=True), self.protocol.design)
 
     def scores(self, by: str | Sequence[str] = "derived") -> pd.DataFrame:
         """Each participant's accuracy in tests. Without a baseline test, the last training block stands in.
@@ -117,7 +139,7 @@ class Participants:
     @cached_property
     def _scored(self) -> pd.DataFrame:
         trials = self.trials
-        tests, training = trials["phase"] == "test", trials["phase"] == "training"
+        tests, training = trials["phase"] == "test", trials.index.isin(counted_in_training(trials).index)
         tested_on_baseline = trials.loc[tests & (trials["test"] == "baseline"), "participant"]
         others = trials[training & ~trials["participant"].isin(tested_on_baseline)]
         last_trials = others.drop_duplicates("participant", keep="last")
@@ -127,14 +149,14 @@ class Participants:
         """Whether each training block ends its log, and is shorter than the one before it or than planned."""
         last_trials = self.responses.drop_duplicates("participant", keep="last").query("phase == 'training'")
         before = blocks.groupby(["participant", "stage"], observed=True, sort=False)["n_trials"].shift()
-        expected = before.fillna(self._planned(blocks, "n_trials"))
+        expected = before.fillna(self._planned(blocks, "n_counted"))
         return _in_block_of(blocks, last_trials) & (blocks["n_trials"] < expected)
 
     def _planned(self, blocks: pd.DataFrame, what: str) -> pd.Series:
         """What the protocol says of each block's stage, or NaN if it has no such stage."""
         return (
             blocks["stage"]
-            .map({stage.name: getattr(stage, what) for stage in self.protocol.stages})
+            .map({stage.name: getattr(stage, what) for stage in self.protocol.training})
             .astype(float)
         )
 

@@ -20,6 +20,7 @@ PLAIN = {
     "trials_per_pair": None,
 }
 PAIRS_NAMED = 12
+MEMBERS = ["sample_member", "comparison_member"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,7 +60,9 @@ def remedy(design: Design | Protocol) -> Remedy:
     )
     free = [
         f"{names[pair.sample_member]}–{names[pair.comparison_member]}"
-        for pair in pairs.query("shortcut_free").itertuples()
+        for pair in pairs[pairs.groupby(MEMBERS)["shortcut_free"].transform("all")]
+        .drop_duplicates(MEMBERS)
+        .itertuples()
     ]
     for sizes in _balanced_sizes(now):
         changes = {key: value for key, value in (PLAIN | sizes).items() if value != getattr(now, key)}

@@ -18,7 +18,7 @@ NEAR_MASTERY = 0.70
 
 CELL = [*CONDITION, "agent"]
 RUN = [*CELL, "seed"]
-LEARNER = [*RUN, "participant"]
+LEARNER = [*CELL, "group", "seed", "participant"]
 PAIR = ["test", "sample_member", "comparison_member"]
 COUNTS = ["n_trials", "n_correct", "n_invalid"]
 MEASURES = ["n_trials", "accuracy", "invalid_rate", "mastered"]
@@ -28,6 +28,30 @@ SCORE_COLUMNS = [*RUN, "test", *MEASURES]
 def unit_of(table: pd.DataFrame) -> str:
     """The column that tells apart the learners of a group. It is the unit of inference."""
     return "seed" if "seed" in table else "participant"
+
+
+def learner_columns(table: pd.DataFrame) -> list[str]:
+    return _present(LEARNER, table)
+
+
+def varied_in(table: pd.DataFrame) -> list[str]:
+    """The columns of the keys that an experiment varies. They stand between `group` and `seed`."""
+    columns = list(table)
+    return (
+        columns[columns.index("group") + 1 : columns.index("seed")]
+        if {"group", "seed"} <= set(columns)
+        else []
+    )
+
+
+def with_varied(table: pd.DataFrame, source: pd.DataFrame) -> pd.DataFrame:
+    """A table that was worked out by `group`, with the varied keys of its `source` put back."""
+    if not (varied := varied_in(source)):
+        return table
+    own, levels = [column for column in table if column not in varied], source.drop_duplicates("group")
+    joined = table[own].join(levels.set_index("group")[varied], on="group")
+    at = own.index("group") + 1
+    return joined[[*own[:at], *varied, *own[at:]]]
 
 
 def level(accuracy: pd.Series) -> pd.Series:
@@ -77,7 +101,7 @@ def score_tests(pairs: pd.DataFrame) -> pd.DataFrame:
         tests["mastered"] = (
             passed.groupby([tests[c] for c in learner]).transform("any") if learner else passed.any()
         )
-    return tests[[*learner, "test", *MEASURES]]
+    return with_varied(tests[[*learner, "test", *MEASURES]], pairs)
 
 
 def counted(scores: pd.DataFrame) -> pd.DataFrame:
@@ -90,7 +114,7 @@ def mean_scores(scores: pd.DataFrame, measure: str = "accuracy") -> pd.DataFrame
 
     Baseline is averaged over all runs. A run that missed baseline mastery is left out of the test means.
     """
-    if not (group := _present(CELL, scores)):
+    if not (group := _present([*CELL, "group"], scores)):
         scores, group = scores.assign(group="all"), ["group"]
     learners = scores.drop_duplicates(_present(LEARNER, scores)).groupby(group, observed=True, sort=False)
     counts = learners["mastered"].agg(runs="size", mastered="sum")
@@ -111,7 +135,19 @@ def pair_accuracy(pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _after_training(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table["phase"] == "test"] if "phase" in table and table["phase"].nunique() > 1 else table
+    return (
+        last_attempts(table[table["phase"] == "test"])
+        if "phase" in table and table["phase"].nunique() > 1
+        else table
+    )
+
+
+def last_attempts(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Of a test that a protocol gave more than once, only each learner's last block."""
+    if "block" not in pairs:
+        return pairs
+    last = pairs.groupby([*learner_columns(pairs), "stage"], observed=True)["block"].transform("max")
+    return pairs[pairs["block"] == last]
 
 
 def _present(columns: list[str], table: pd.DataFrame) -> list[str]:

@@ -9,7 +9,16 @@ from scipy.special import stdtr, stdtrit
 
 from stimeq_lib.analysis.audit import exclusion_scores
 from stimeq_lib.analysis.published import comparable_scores
-from stimeq_lib.analysis.scores import CELL, COUNTS, MASTERY, NEAR_MASTERY, counted, reaches, unit_of
+from stimeq_lib.analysis.scores import (
+    CELL,
+    COUNTS,
+    MASTERY,
+    NEAR_MASTERY,
+    counted,
+    reaches,
+    unit_of,
+    varied_in,
+)
 from stimeq_lib.mts.design import Design
 
 ALPHA = 0.05
@@ -27,8 +36,8 @@ def seed_spread(scores: pd.DataFrame, by: Sequence[str] = SCORE, measure: str = 
 
     By default a protocol's or participants' scores are told apart by all the columns that split them.
     """
-    if by is SCORE and not set(SCORE) <= set(scores):
-        by = [column for column in scores if column not in NO_FACTORS]
+    if by is SCORE and ("group" in scores or not set(SCORE) <= set(scores)):
+        by = [column for column in scores if column not in {*NO_FACTORS, *varied_in(scores)}]
     kept = per_seed(scores, by, measure)
     scored = scores.assign(learners=scores[unit_of(scores)].where(scores[measure].notna()))
     learners = scored.groupby(list(by), observed=True, sort=False)["learners"].nunique()

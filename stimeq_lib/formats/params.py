@@ -18,7 +18,7 @@ from stimeq_lib.agents.catalogue import look_for_agents_in
 from stimeq_lib.analysis.claims import AGENTS as PAPERS_AGENTS
 from stimeq_lib.analysis.labels import agents_size, size_label
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.formats.protocol_file import is_protocol, protocol_in
+from stimeq_lib.formats.protocol_file import Sweep, is_protocol, protocol_in, protocols_of
 from stimeq_lib.formats.values import (
     folder_name,
     own_agents_unopened,
@@ -27,6 +27,7 @@ from stimeq_lib.formats.values import (
     read_pairs,
     read_seeds,
 )
+from stimeq_lib.formats.vary import Combination, Factor, check_agents, combinations, read_factors
 from stimeq_lib.formats.yaml_file import YamlFile
 from stimeq_lib.jobs import Job, agent_settings
 from stimeq_lib.mts.design import CUSTOM, NEGATIVES, RELATIONS, STRUCTURES, Design, conditions
@@ -37,7 +38,7 @@ from stimeq_lib.spelling import choose, plain
 PRESETS = ("laptop", "paper", "smoke")
 FACTORS = ("structures", "relations", "negatives")
 
-GivenDesign = Design | Protocol | str | PathLike[str]
+GivenDesign = Design | Protocol | Sweep | str | PathLike[str]
 Size = Annotated[int, PlainValidator(lambda value: whole_number(value))]
 Words = tuple[str, ...]
 
@@ -67,6 +68,7 @@ class BatchParams:
     trials_per_pair: Size | None = None
     training_trials: Size | None = None
     classes_per_set: Size | None = None
+    vary: Annotated[Any, PlainValidator(lambda value: value)] = None  # as `Factor.stored` has it
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
@@ -75,6 +77,9 @@ class BatchParams:
         for key, value in values.items():
             if key != "agents" and value in (None, []):
                 raise SettingError([key], "has no value. Give one, or remove the line to use the default.")
+        if "vary" in values:
+            with under("vary"):
+                values = _with_factors(values)
         if "trained_pairs" in values:
             if "structures" in values:
                 raise SettingError(["trained_pairs"], "is a structure of its own. Remove `structures`.")
@@ -85,34 +90,70 @@ class BatchParams:
             first = invalid.errors()[0]
             with under(str(first["loc"][0])):
                 raise first["ctx"]["error"] from None
+        with under("vary"):
+            check_agents(params.factors, params.agents)
         with under():
-            params.designs()
+            for design in params.designs():
+                design.check_size()
         return params
 
+    @property
+    def factors(self) -> list[Factor]:
+        return read_factors(self.vary, VARIABLE) if self.vary else []
+
     def designs(self) -> list[Design]:
-        """One design per condition."""
-        shared = {
-            key: value
-            for key, value in vars(self).items()
-            if key not in ("name", "agents", "seeds", *FACTORS)
-        }
+        """One design per condition, and per combination of any sizes that are varied."""
+        if self.vary:
+            return [design for each in combinations(self.factors) for design in self._of(each).designs()]
+        shared = {key: value for key, value in vars(self).items() if key in VARIABLE and key not in FACTORS}
         return [
             Design(*levels, **shared) for levels in product(self.structures, self.relations, self.negatives)
         ]
 
     def cells(self) -> list[Job]:
-        """One cell per condition and agent."""
-        return [Job(design, *agent, self.seeds) for design in self.designs() for agent in self.agents.items()]
+        """One cell per condition and agent, and per combination of what is varied."""
+        if not self.vary:
+            return [
+                Job(design, *agent, self.seeds) for design in self.designs() for agent in self.agents.items()
+            ]
+        return [
+            Job(
+                design,
+                agent,
+                each.settings_of(agent, settings),
+                self.seeds,
+                group=each.group,
+                levels=each.levels,
+            )
+            for agent, settings in self.agents.items()
+            for each in combinations(self.factors, agent)
+            for design in self._of(each).designs()
+        ]
+
+    def _of(self, combination: Combination) -> Self:
+        dropped = (
+            {"vary", "structures"} if self.trained_pairs or "trained_pairs" in combination.keys else {"vary"}
+        )
+        own = {key: value for key, value in vars(self).items() if value is not None and key not in dropped}
+        try:
+            return self.checked(own | combination.keys)
+        except SettingError as error:
+            raise SettingError(
+                ["vary", *error.keys], f"{error.cause} That is in the group {combination.group}."
+            ) from None
 
     def label(self, agent: str | None = None) -> str:
         """Size and number of seeds, for one agent or for all those that can have a size."""
         chosen = {name: settings for name, settings in self.agents.items() if agent in (None, name)}
-        return size_label(agents_size(chosen), len(self.seeds), self.designs()[0])
+        label = size_label(agents_size(chosen), len(self.seeds), Design() if self.vary else self.designs()[0])
+        return f"{label}; varying {', '.join(factor.name for factor in self.factors)}" if self.vary else label
 
     @property
     def is_the_papers_study(self) -> bool:
         """Whether it has the paper's 18 conditions, four agents and methods, at any size of network."""
-        if not (set(self.designs()) == set(conditions()) and self.agents.keys() >= set(PAPERS_AGENTS)):
+        if self.vary or not (
+            set(self.designs()) == set(conditions()) and self.agents.keys() >= set(PAPERS_AGENTS)
+        ):
             return False
         return not any(self.agents[agent].methods_changed() for agent in PAPERS_AGENTS)
 
@@ -124,6 +165,22 @@ class BatchParams:
         }
 
 
+VARIABLE = [
+    field.name for field in fields(BatchParams) if field.name not in ("name", "agents", "seeds", "vary")
+]
+
+
+def _with_factors(values: dict[str, Any]) -> dict[str, Any]:
+    """Structures, relations and negatives are crossed in any batch, so varying one only lists its levels."""
+    others = []
+    for factor in read_factors(values.pop("vary"), VARIABLE):
+        if factor.name in FACTORS:
+            values[factor.name] = [keys[factor.name] for keys in factor.levels.values()]
+        else:
+            others.append(factor.stored())
+    return values | ({"vary": others} if others else {})
+
+
 def read_params(path: str | PathLike[str]) -> BatchParams:
     """Read and check a params file. Its `name` defaults to the file's."""
     return batch_in(YamlFile(Path(path)))
@@ -132,13 +189,26 @@ def read_params(path: str | PathLike[str]) -> BatchParams:
 def read_conditions(path: Path) -> Sequence[Design | Protocol]:
     """What a params file would show: its protocol, or each condition of its batch. It needs no agents."""
     if is_protocol(file := YamlFile(path)):
-        return [protocol_in(file)]
+        return protocols_of(protocol_in(file))
     with own_agents_unopened():
         return batch_in(file, name="design", agents=["probabilistic"]).designs()
 
 
-def one_design(given: GivenDesign) -> Design | Protocol:
-    """A design as it is, or from its file."""
+def one_design(given: GivenDesign, group: str | None = None) -> Design | Protocol:
+    """A design as it is, or from its file. `group` picks one from a protocol that has several."""
+    if isinstance(given, str | PathLike) and is_protocol(file := YamlFile(Path(given).expanduser())):
+        given = protocol_in(file)
+    if isinstance(given, Sweep):
+        if group is None and len(given) > 1:
+            raise StimeqError(
+                f"{given.name} has {len(given)} groups, and a participant can be in only one. Name one with "
+                f"--group: {'; '.join(given):.500}."
+            )
+        return given[
+            min(given) if group is None else group if group in given else choose("group", given, group)
+        ]
+    if group is not None:
+        raise StimeqError("only a protocol with `vary` has groups. Leave out --group.")
     if isinstance(given, Design | Protocol):
         return given
     designs = read_conditions(Path(given).expanduser())

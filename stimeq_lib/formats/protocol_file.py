@@ -1,44 +1,87 @@
 """Read a protocol from a params file. `docs/protocols.md` describes the keys."""
 
+import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from stimeq_lib.analysis.scores import MASTERY
+from stimeq_lib.analysis.derivation import derive
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.formats.protocol_names import CRITERION, Names, read_stimuli, text
+from stimeq_lib.formats.protocol_names import CRITERION, GROUPS, Names, read_stimuli, text
+from stimeq_lib.formats.protocol_orders import stages_of
+from stimeq_lib.formats.protocol_stages import StageReader, named_blocks, share, split_options
+from stimeq_lib.formats.vary import Combination, Factor, combinations, read_factors
 from stimeq_lib.formats.yaml_file import YamlFile
 from stimeq_lib.mts.design import CUSTOM, LIMITS, NEGATIVES, RELATIONS, Design, unlinked
-from stimeq_lib.mts.protocol import Block, Protocol, Relation, Stage
+from stimeq_lib.mts.protocol import MASTERY, Protocol, Relation, Stage
 from stimeq_lib.settings import SettingError, respell_keys, under, whole_number
 from stimeq_lib.spelling import choose, plain
 
 CHOICES = {"relation": RELATIONS, "negatives": NEGATIVES, "test_negatives": NEGATIVES}
-PROTOCOL_KEYS = ("source", "stimuli", *LIMITS, "classes_per_set", *CHOICES, *CRITERION, "stages", "tests")
+DESIGN_KEYS = ("source", "stimuli", "function", *LIMITS, "classes_per_set", *CHOICES, *CRITERION)
+PROCEDURE_KEYS = ("pretests", "stages", "structure", "order", "trials", "tests", "pass_mark", "pass_on")
+PROTOCOL_KEYS = (*DESIGN_KEYS, *PROCEDURE_KEYS, "vary")
 RUN_KEYS = ("name", "study", "protocol", "agents", "seeds")
-DEFAULT_BLOCKS = 50
-MAX_BLOCKS = 10_000
-MAX_BLOCK_TRIALS = 100_000
-MAX_STAGES = 200
+MAX_CANDIDATES = 5_000_000  # relations times their possible negatives, which the audit goes through
+SOUNDS_LIKE_A_TEST = re.compile(r"(?<![a-z])(re|pre|post)?(test|probe)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Sweep(Mapping[str, Protocol]):
+    """A protocol file with `vary`: the protocol of each group. `factors` include any agents' settings."""
+
+    name: str
+    protocols: Mapping[str, Protocol] = field(repr=False)
+    factors: list[Factor] = field(repr=False)
+
+    def __getitem__(self, group: str) -> Protocol:
+        return self.protocols[group]
+
+    def of(self, combination: Combination) -> Protocol:
+        """The protocol of a combination that may also set an agent's settings."""
+        return self[
+            next(
+                each.group
+                for each in combinations(self.factors)
+                if each.chosen.items() <= combination.chosen.items()
+            )
+        ]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.protocols)
+
+    def __len__(self) -> int:
+        return len(self.protocols)
 
 
 def is_protocol(file: YamlFile) -> bool:
-    keys = map(plain, file.content) if isinstance(file.content, dict) else []
-    return bool({"stages", "stage", "stimuli", "tests", "protocol"} & set(keys))
+    if not isinstance(file.content, dict):
+        return False
+    keys = {plain(key): value for key, value in file.content.items()}
+    varied = map(plain, keys["vary"]) if isinstance(keys.get("vary"), dict) else []
+    return bool(
+        {"stages", "stage", "stimuli", "tests", "pretests", "order", "orders", "protocol"} & {*keys, *varied}
+    )
 
 
-def read_protocol(path: str | PathLike[str]) -> Protocol:
-    """Read and check a protocol file. Its agents and seeds, if it has any, are left aside."""
+def read_protocol(path: str | PathLike[str]) -> Protocol | Sweep:
+    """Read and check a protocol file. With `vary` it gives a mapping, from each group to its protocol.
+
+    Its agents and seeds, if it has any, are left aside.
+    """
     return protocol_in(YamlFile(Path(path)))
 
 
-def protocol_in(file: YamlFile) -> Protocol:
+def protocol_in(file: YamlFile) -> Protocol | Sweep:
     with file.blamed():
-        return checked_protocol({"name": file.path.stem} | protocol_keys(file))
+        return protocol_or_sweep({"name": file.path.stem} | protocol_keys(file), is_new=True)
+
+
+def protocols_of(given: Protocol | Sweep) -> list[Protocol]:
+    return list(given.values()) if isinstance(given, Sweep) else [given]
 
 
 def protocol_keys(file: YamlFile) -> dict[str, Any]:
@@ -60,101 +103,138 @@ def protocol_keys(file: YamlFile) -> dict[str, Any]:
     } | values
 
 
-def checked_protocol(values: Mapping[str, Any]) -> Protocol:
-    """A protocol from values as typed. A bad one raises `SettingError`."""
-    names = Names(stimuli := read_stimuli(values))
-    criterion = _criterion(values, {"mastery": MASTERY, "max_blocks": DEFAULT_BLOCKS, "fixed": False})
-    stages = []
-    for name, given in named_blocks(values, "stages"):
-        with under("stages", name):
-            typed = {plain(key): key for key in given}
-            own = {key: given.pop(typed[plain(key)]) for key in CRITERION if plain(key) in typed}
-            stages.append(Stage(name, _counts(given, names, None), **_criterion(own, criterion)))
-    design = _design(values, names, {relation for stage in stages for relation in stage.counts})
+def protocol_or_sweep(values: Mapping[str, Any], is_new: bool = False) -> Protocol | Sweep:
+    """From values as typed. Only a file that `is_new` is refused for training what it calls a test."""
+    if "vary" not in values:
+        return checked_protocol(values, is_new)
+    with under("vary"):
+        factors = read_factors(values["vary"], (*DESIGN_KEYS, *PROCEDURE_KEYS))
+        groups = list(combinations(factors))
+    protocols = {}
+    for group in groups:
+        replaced = {"blocks", "max_blocks"} if {"blocks", "max_blocks"} & set(group.keys) else set()
+        own = {key: value for key, value in values.items() if key not in replaced} | group.keys
+        name = f"{values['name']} ({group.group})" if group.chosen else values["name"]
+        try:
+            protocols[group.group] = checked_protocol(own | {"name": name}, is_new)
+        except SettingError as error:
+            keys = ["vary", *error.keys] if error.keys[0] in group.keys else error.keys
+            raise SettingError(
+                keys, error.cause + f" That is in the group {group.group}." * bool(group.chosen)
+            ) from None
+    return Sweep(str(values["name"]), protocols, factors)
 
-    tests = []
-    if "tests" not in values:
-        everything = dict.fromkeys(design.pairs, design.classes * design.comparisons)
-        values = {
-            **values,
-            "tests": {"all": {test: n for test, n in everything.items() if design.pairs[test]}},
-        }
-    for name, given in named_blocks(values, "tests"):
-        with under("tests", name):
-            tests.append(Block(name, _counts(given, names, design)))
+
+def checked_protocol(values: Mapping[str, Any], is_new: bool = False) -> Protocol:
+    """One protocol. A bad value raises `SettingError`."""
+    names = Names(stimuli := read_stimuli(values))
+    with under("function"):
+        function = names.letter(values["function"]) if "function" in values else ""
+    with under("pass_mark"):
+        pass_mark = share(values.get("pass_mark", MASTERY))
+    reader = StageReader(values, names, function, pass_mark)
+    for name, given in stages_of(values, names):
+        with under("stages", name):
+            derived = derive(reader.pairs) if is_new and SOUNDS_LIKE_A_TEST.search(name) else {}
+            reader.add_stage(name, given)
+            if "feedback" not in split_options(given)[0]:
+                _refuse_trained_test(reader.stages[-1], derived, names)
+    design = _design(values, names, reader.trained)
+    _check_design(design, function, reader)
+
+    if names_its_tests := "tests" in values:
+        tests = _tests(reader, values, "tests")
+    else:
+        kinds = dict.fromkeys(how.kind for how in derive(reader.pairs, function).values())
+        tests = [reader.test("all", dict.fromkeys(kinds, design.classes * design.comparisons))]
+    reader.classes, stages, reader.stages = (), reader.stages, []
+    pretests = _tests(reader, values, "pretests") if "pretests" in values else []
+    for pretest in pretests:
+        if not pretest.fixed:
+            raise SettingError(
+                ["pretests", pretest.name], "has no criterion to meet. Give it only trials, and `blocks`."
+            )
     with under("source"):
         source = text(values["source"], 500) if values.get("source") else ""
-    return Protocol(str(values["name"]), source, design, stimuli, tuple(stages), tuple(tests))
+    protocol = Protocol(
+        *(str(values["name"]), source, design, stimuli, tuple(stages), tuple(tests)),
+        pretests=tuple(pretests),
+        function=function,
+        pass_mark=reader.pass_mark,
+        names_its_tests=names_its_tests,
+    )
+    with under("pass_on"):
+        return _with_criteria(protocol, values.get("pass_on"))
 
 
-def named_blocks(values: Mapping[str, Any], key: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The stages or tests, as `name: {trials}` or as a list. One with no name is known by its place."""
-    given, example = values.get(key), "`first: {AB: 30}`"
-    if not given or not isinstance(given, dict | list):
-        raise SettingError(
-            [key], f"should list at least one block of trials, each on a line such as {example}."
+def _tests(reader: StageReader, values: Mapping[str, Any], key: str) -> list[Stage]:
+    tests = []
+    for name, given in named_blocks(values, key):
+        with under(key, name):
+            tests.append(reader.test(name, given))
+    return tests
+
+
+def _with_criteria(protocol: Protocol, pass_on: Any) -> Protocol:
+    """A probe or test is passed when each kind of relation that decides it is."""
+    derived = derive(protocol.design.pairs["baseline"], protocol.function)
+    tested = {derived[pair].kind for test in protocol.tests for pair, _ in test.counts}
+    words = (
+        pass_on.split(",") if isinstance(pass_on, str) else pass_on or ["baseline"] * (tested == {"baseline"})
+    )
+    kinds = []
+    for word in words:
+        if not (found := [kind for kind in GROUPS[choose("relation", GROUPS, word)] if kind in tested]):
+            raise StimeqError(f"no test has {word} trials. Add some, or remove it here.")
+        kinds += found
+    protocol = replace(protocol, pass_on=tuple(dict.fromkeys(kinds)))
+
+    def judged(step: Stage) -> Stage:
+        if step.trains:
+            return step
+        by_kind: dict[str, list[tuple[str, str]]] = {}
+        for pair in dict.fromkeys(pair for pair, _ in step.counts):
+            by_kind.setdefault(derived[pair].kind, []).append(pair)
+        return replace(
+            step, judged=tuple(tuple(by_kind[kind]) for kind in protocol.decides(by_kind) or by_kind)
         )
-    if len(given) > MAX_STAGES:
-        raise SettingError([key], f"is past the limit of {MAX_STAGES} blocks.")
-    seen = set()
-    for name, block in given.items() if isinstance(given, dict) else enumerate(given, 1):
-        if isinstance(name, int) and isinstance(block, dict) and len(block) == 1:
-            ((first, inner),) = block.items()
-            name, block = (first, inner) if isinstance(inner, dict) else (name, block)
-        with under(key, str(name)):
-            if not isinstance(block, dict | None):
-                raise StimeqError(f"should give each pair its number of trials, as in {example}.")
-            if (name := text(str(name))) in seen:
-                raise StimeqError("is the name of an earlier block. Choose another.")
-        seen.add(name)
-        yield name, dict(block or {})
+
+    return replace(
+        protocol, stages=tuple(map(judged, protocol.stages)), tests=tuple(map(judged, protocol.tests))
+    )
 
 
-def _counts(given: Mapping[str, Any], names: Names, tested: Design | None) -> dict[Relation, int]:
-    counts: dict[Relation, int] = {}
-    for key, value in given.items():
-        with under(key):
-            groups, count = names.relations(key, tested), whole_number(value, 1, MAX_BLOCK_TRIALS)
-            if count % (classes := len(groups[0])):
-                raise StimeqError(
-                    f"{count} trials cannot be shared equally among {classes} classes. Give a multiple of "
-                    f"{classes}, or give each class's pair of stimuli its own count."
-                )
-            for relation in (relation for group in groups for relation in group):
-                if relation in counts:
-                    raise StimeqError(f"{names.of(relation)} is in this block already. Keep one.")
-                counts[relation] = count // classes
-    if not counts:
-        raise StimeqError("has no trials. Give it some, such as {AB: 30}, or remove it.")
-    if sum(counts.values()) > MAX_BLOCK_TRIALS:
-        raise StimeqError(f"is past the limit of {MAX_BLOCK_TRIALS:,} trials in a block.")
-    return dict(sorted(counts.items()))
+def _refuse_trained_test(stage: Stage, derived: Mapping[tuple[str, str], Any], names: Names) -> None:
+    for relation in stage.counts:
+        if relation.pair in derived and derived[relation.pair].kind != "baseline":
+            raise StimeqError(
+                f"is named as a test, but would train {names.of(relation)} with feedback. For a probe, add "
+                "`feedback: 0`. To train it, add `feedback: 1`."
+            )
 
 
-def _criterion(given: Mapping[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
-    criterion = dict(defaults)
-    if "blocks" in given and "max_blocks" in given:
-        raise SettingError(["blocks"], "fixes the number of blocks. Remove it, or remove max_blocks.")
-    for key in given.keys() & CRITERION:
-        with under(key):
-            if key == "mastery":
-                criterion[key] = _share(str(given[key]))
-            else:
-                criterion |= {"max_blocks": whole_number(given[key], 1, MAX_BLOCKS), "fixed": key == "blocks"}
-    return criterion
-
-
-def _share(typed: str) -> float:
-    number = "".join(typed.split()).replace(",", ".")
-    with suppress(ValueError, ZeroDivisionError):
-        share = float(Fraction(number)) if "/" in number else float(number.removesuffix("%"))
-        if 0 <= (share := share / (100 if number.endswith("%") else 1)) <= 1:
-            return share
-    raise StimeqError(f"should be a share of the block, such as 0.9, 90% or 18/20, not {typed!r:.60}.")
+def _check_design(design: Design, function: str, reader: StageReader) -> None:
+    negatives = max(map(design.n_negatives, (design.negatives, design.test_negatives)))
+    if design.members**2 * design.classes * negatives > MAX_CANDIDATES:
+        cause = (
+            f"with so many members and negatives is past the limit of {MAX_CANDIDATES:,} pairs. Lower one."
+        )
+        raise SettingError(["classes"], cause)
+    if function and "biased" in (design.negatives, design.test_negatives):
+        raise SettingError(
+            ["function"], "needs standard negatives, or responses would be shown among stimuli."
+        )
+    for stage in reader.stages:
+        if any(
+            i // design.set_size != j // design.set_size for row in stage.classes for i, j in enumerate(row)
+        ):
+            raise SettingError(["stages", stage.name], "swaps classes of different sets. Swap within a set.")
 
 
 def _design(values: Mapping[str, Any], names: Names, trained: set[Relation]) -> Design:
     pairs, letters = sorted({pair for pair, _ in trained}), ascii_uppercase[: len(names.members)]
+    if not pairs:
+        raise SettingError(["stages"], "none of them has feedback. Train at least one pair.")
     for pair in pairs:
         if untrained := [r for i in range(names.classes) if (r := Relation(pair, i)) not in trained]:
             cause = f"no stage trains {names.of(untrained[0])}, though other classes get that pair. Add it."

@@ -6,17 +6,23 @@ from difflib import get_close_matches
 from string import ascii_uppercase
 from typing import Any
 
-from stimeq_lib.analysis.breakdown import derivations
+from stimeq_lib.analysis.derivation import KINDS, Derivation
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.design import LIMITS, TESTS, Design
-from stimeq_lib.mts.protocol import Relation
+from stimeq_lib.mts.design import LIMITS, Pair
+from stimeq_lib.mts.protocol import Classes, Relation
 from stimeq_lib.settings import SettingError, under, whole_number
 from stimeq_lib.spelling import choose, plain
 
 MAX_NAME = 60
 BETWEEN = " _-–—>→,/"  # what people put between a sample and its comparison
 CRITERION = ("mastery", "max_blocks", "blocks")
-GROUPS = (*TESTS, "forward transitivity", "combined")
+OPTIONS = (*CRITERION, "feedback", "on_fail", "consecutive", "correction", "probes")
+GROUPS = {kind: [kind] for kind in KINDS} | {
+    "transitivity": ["forward transitivity", "combined"],
+    "equivalence": ["combined"],
+}
+"""The words for whole kinds of pair."""
+DIFFERENT_CLASSES = "pairs stimuli of different classes. Name a sample and its correct comparison."
 
 
 def text(value: Any, longest: int = MAX_NAME) -> str:
@@ -74,20 +80,36 @@ class Names:
         members = (self.members[ascii_uppercase.index(letter)] for letter in relation.pair)
         return "–".join(self.stimuli[member][relation.class_index] for member in members)
 
-    def relations(self, key: str, tested: Design | None) -> list[list[Relation]]:
+    def letter(self, member: Any) -> str:
+        return self._meanings[plain(choose("member", self.members, member))][0]
+
+    def relations(
+        self, key: str, derived: Mapping[Pair, Derivation], classes: Classes
+    ) -> list[list[Relation]]:
         """What a key of a block stands for: a list of relations for each pair of members.
 
-        The key is two stimuli, two members, or in the tests of a design a whole kind, such as symmetry.
+        The key is two stimuli, two members, or a whole kind of the `derived` pairs, such as symmetry.
         """
-        if tested and plain(key) in map(plain, GROUPS):
-            pairs = _pairs_in(choose("test", GROUPS, key), tested)
+        if is_group(key):
+            kinds = GROUPS[group := choose("test", GROUPS, key)]
+            if not (pairs := [pair for pair, how in derived.items() if how.kind in kinds]):
+                raise StimeqError(f"the pairs trained by then leave no pair to test for {group}. Remove it.")
             return [[Relation(pair, i) for i in range(self.classes)] for pair in pairs]
+        pair, own, other = self.classes_in(key, classes)
+        if own != other:
+            raise StimeqError(DIFFERENT_CLASSES)
+        return [[Relation(pair, i) for i in (range(self.classes) if own is None else [own])]]
+
+    def classes_in(self, key: str, classes: Classes) -> tuple[Pair, int | None, int | None]:
+        """The members that a key pairs and, if it names stimuli, the class that each is now in."""
         (sample, own), (comparison, other) = (self._meanings[name] for name in self._split(key))
         if (own is None) != (other is None):
             raise StimeqError("pairs a member with a stimulus. Name two members, or two stimuli.")
-        if own != other:
-            raise StimeqError("pairs stimuli of different classes. Name a sample and its correct comparison.")
-        return [[Relation((sample, comparison), i) for i in (range(self.classes) if own is None else [own])]]
+        if classes and own is not None and other is not None:
+            own, other = (
+                classes[ascii_uppercase.index(m)].index(i) for m, i in ((sample, own), (comparison, other))
+            )
+        return (sample, comparison), own, other
 
     def _split(self, key: str) -> tuple[str, str]:
         """The two names in a key. A cut at a separator is preferred to one between two letters."""
@@ -102,34 +124,32 @@ class Names:
                 raise StimeqError("can be read as more than one pair. Put ` > ` between the two names.")
             if found:
                 return found.pop()
-        raise self._unknown(key, marked or anywhere)
+        raise self._unknown(key, marked, anywhere)
 
-    def _unknown(self, key: str, cuts: list[tuple[str, str]]) -> StimeqError:
+    def _unknown(
+        self, key: str, marked: list[tuple[str, str]], anywhere: list[tuple[str, str]]
+    ) -> StimeqError:
         if plain(key) in self._meanings:
             return StimeqError("is only one name. Write the sample, then its correct comparison.")
         if re.search(r":\d", key):
             return StimeqError("needs a space after the colon.")
-        if get_close_matches(plain(key), [*GROUPS, *CRITERION, "criterion", "equivalence"], 1, 0.75):
-            return StimeqError(
-                f"is no pair. Besides pairs, a stage takes {', '.join(CRITERION)}, "
-                f"and a test {', '.join(GROUPS)}."
-            )
-        rests = [rest for cut in cuts for name, rest in (cut, cut[::-1]) if plain(name) in self._meanings]
+        halves = [(name, rest) for cut in marked or anywhere for name, rest in (cut, cut[::-1])]
+        rests = [rest for name, rest in halves if plain(name) in self._meanings]
+        if not marked:  # any word may begin or end with a member's letter
+            rests = [rest for rest in rests if len(rest) <= max(map(len, self._meanings))]
         listed = ", ".join(f"{member} ({', '.join(names)})" for member, names in self.stimuli.items())
+        if rests and not get_close_matches(plain(key), map(plain, [*OPTIONS, *GROUPS]), 1, 0.8):
+            return StimeqError(
+                f"unknown stimulus or member {min(rests, key=len)!r}. Pair two of: {listed:.300}."
+            )
         return StimeqError(
-            f"unknown stimulus or member {min(rests, key=len, default=key)!r}. Pair two of: {listed:.300}."
+            f"there is no such option, and it is no pair. Besides pairs, a stage takes {', '.join(OPTIONS)}, "
+            f"and a test {', '.join(GROUPS)}. A pair is two of: {listed:.200}."
         )
 
 
-def _pairs_in(group: str, design: Design) -> list[tuple[str, str]]:
-    if group in TESTS:
-        pairs = design.pairs[group]
-    else:
-        table = derivations(design).query("derived == @group")
-        pairs = list(zip(table["sample_member"], table["comparison_member"], strict=True))
-    if not pairs:
-        raise StimeqError(f"the trained pairs leave no pair to test for {group}. Remove it.")
-    return pairs
+def is_group(key: str) -> bool:
+    return plain(key) in map(plain, GROUPS)
 
 
 def _own_stimuli(given: Any) -> dict[str, tuple[str, ...]]:

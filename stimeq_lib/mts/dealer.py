@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stimeq_lib.mts.design import Design, Pair
-from stimeq_lib.mts.protocol import Block
+from stimeq_lib.mts.protocol import Stage
 from stimeq_lib.mts.trials import stimuli_by_class, trial_table
 
 
@@ -24,6 +24,14 @@ def every_pair(design: Design) -> dict[Pair, str]:
     return {pair: test for test, pairs in design.pairs.items() for pair in pairs}
 
 
+def pair_places(design: Design) -> np.ndarray:
+    """The place in `every_pair`, by the numbers of the sample's member and the comparison's."""
+    places = np.empty((design.members, design.members), int)
+    for place, pair in enumerate(every_pair(design)):
+        places[tuple(map(design.member_names.index, pair))] = place
+    return places
+
+
 def dealt_table(design: Design, blocks: Sequence[Dealt]) -> pd.DataFrame:
     """These blocks one after another, in the form of `make_trials`."""
     pair, shown, answer = map(np.concatenate, zip(*blocks, strict=True))
@@ -35,13 +43,17 @@ class Dealer:
     """The correct comparison takes each position equally often, to within one trial: for each relation,
     and in the block as a whole."""
 
-    def __init__(self, design: Design, block: Block) -> None:
+    def __init__(self, design: Design, block: Stage) -> None:
+        counts, self._stimulus_of = (
+            {**block.counts, **block.probes},
+            block.stimulus_of(design).astype(np.int16),
+        )
         tests, self.comparisons = every_pair(design), design.comparisons
         places = {pair: place for place, pair in enumerate(tests)}
-        stimuli = {pair: stimuli_by_class(design, tests[pair], pair) for pair, _ in block.counts}
-        samples, correct, negatives = zip(*(stimuli[pair][i] for pair, i in block.counts), strict=True)
-        self._counts = np.array(list(block.counts.values()))
-        self._pairs = np.array([places[pair] for pair, _ in block.counts], np.int16)
+        stimuli = {pair: stimuli_by_class(design, tests[pair], pair) for pair, _ in counts}
+        samples, correct, negatives = zip(*(stimuli[pair][i] for pair, i in counts), strict=True)
+        self._counts = np.array(list(counts.values()))
+        self._pairs = np.array([places[pair] for pair, _ in counts], np.int16)
         self._samples, self._correct = np.array(samples), np.array(correct)
         self._negatives = np.full((len(negatives), max(map(len, negatives))), -1)  # -1 pads a short row
         for row, pool in zip(self._negatives, negatives, strict=True):
@@ -66,4 +78,4 @@ class Dealer:
         shown[:, 0] = self._samples[relation]
         shown[:, 1:][is_correct] = self._correct[relation]
         shown[:, 1:][~is_correct] = pools[rows, drawn].ravel()
-        return Dealt(self._pairs[relation], shown, answer.astype(np.int8))
+        return Dealt(self._pairs[relation], self._stimulus_of[shown], answer.astype(np.int8))

@@ -212,6 +212,9 @@ class Design:
             raise StimeqError(
                 f"training_trials must be a whole number from 0 to {MAX_TRIALS:,}, not {length!r}."
             )
+
+    def check_size(self) -> None:
+        """Call this before making every trial. A protocol draws only those that it gives."""
         if (total := sum(self.trial_counts.values())) > MAX_TRIALS:
             raise StimeqError(
                 f"{self.label} has {total:,} trials, past the limit of {MAX_TRIALS:,} per condition. "

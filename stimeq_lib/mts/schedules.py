@@ -6,21 +6,14 @@ end returns its record of them. It knows nothing of agents.
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from stimeq_lib.mts.dealer import Dealer, Dealt, dealt_table
 from stimeq_lib.mts.design import Design
-from stimeq_lib.mts.protocol import Protocol
-from stimeq_lib.mts.responses import record_responses
 from stimeq_lib.mts.trials import make_trials, stimulus_numbers
-
-PHASES = ("untrained", "training", "test")
-UNTRAINED, TRAINING, TEST = range(len(PHASES))
 
 
 class Way(Enum):
@@ -28,13 +21,15 @@ class Way(Enum):
 
     LESSON = auto()  # with their answers, to be studied as the learner sees fit; no response is recorded
     PRACTICE = auto()  # with feedback on each response
+    PART = auto()  # the same, for part of a block
+    BLOCK_ENDS = auto()  # no trials: the block that came in parts is over
     PROBE = auto()  # without feedback, and leaving no trace
     TEST = auto()  # without feedback, and in order
     TWINS_TEST = auto()  # a test of the learner's untrained twin
 
     @property
     def has_feedback(self) -> bool:
-        return self in (Way.LESSON, Way.PRACTICE)
+        return self in (Way.LESSON, Way.PRACTICE, Way.PART, Way.BLOCK_ENDS)
 
 
 class Turn(NamedTuple):
@@ -127,69 +122,3 @@ class SampleBySample(AllAtOnce):
                 yield self._turn(Way.LESSON, rows, step / last)
             choices.append((yield from self._probe(tested)))
         return {"choices": np.stack(choices)}
-
-
-class InStages(Schedule):
-    """A protocol. A learner that fails a stage gets no later ones, but is still tested, as its twin is."""
-
-    def __init__(self, protocol: Protocol) -> None:
-        self.protocol, self.design = protocol, (design := protocol.design)
-        self.n_stimuli = design.classes * design.members * (1 if design.relation == "select-reject" else 2)
-        self._stages = [Dealer(design, stage) for stage in protocol.stages]
-        self._tests = [Dealer(design, test) for test in protocol.tests]
-        self.n_trials = protocol.most_trials
-
-    def turns(self, rng: np.random.Generator) -> Turns:
-        """The record holds every trial, in the order of `PHASES`. `blocks` says how they divide."""
-        tests = [dealer.deal(rng) for dealer in self._tests]
-        training = []  # each block's place, its trials and the choices
-        for number, (stage, dealer) in enumerate(zip(self.protocol.stages, self._stages, strict=True)):
-            for block in range(1, stage.max_blocks + 1):
-                dealt = dealer.deal(rng)
-                done = number + (block / stage.max_blocks if stage.fixed else block / (block + 1))
-                choices = yield Turn(Way.PRACTICE, dealt.shown, dealt.answer, done / len(self._stages))
-                training.append(((TRAINING, number, block), dealt, choices))
-                if mastered := stage.ends_at(np.count_nonzero(choices == dealt.answer) / stage.n_trials):
-                    break
-            if not (mastered or stage.fixed):
-                break
-
-        before = yield from self._test(Way.TWINS_TEST, UNTRAINED, tests)
-        after = yield from self._test(Way.TEST, TEST, tests)
-        places, blocks, chosen = zip(*before, *training, *after, strict=True)
-        return _joined(blocks)._asdict() | {
-            "blocks": np.column_stack([places, list(map(len, chosen))]),
-            "choices": np.concatenate(chosen).astype(np.int8),
-        }
-
-    def some_tests(self) -> np.ndarray:
-        return _joined([dealer.deal(np.random.default_rng(0)) for dealer in self._tests]).shown
-
-    def responses(self, records: dict[int, Record]) -> pd.DataFrame:
-        """Every trial in these seeds' records, with the user's names for its stimuli."""
-        protocol, each = self.protocol, records.values()
-        dealt = [Dealt(*(record[name] for name in Dealt._fields)) for record in each]
-        choices, blocks = (
-            np.concatenate([record[name] for record in each]) for name in ("choices", "blocks")
-        )
-        table = protocol.named(record_responses(dealt_table(self.design, dealt), {0: choices}))
-        table["seed"] = np.repeat(list(records), [len(record["choices"]) for record in each])
-
-        phase, stage, block = blocks[:, :3].repeat(blocks[:, 3], axis=0).T
-        names = pd.Categorical([planned.name for planned in (*protocol.stages, *protocol.tests)])
-        table.insert(1, "phase", pd.Categorical.from_codes(phase, PHASES))
-        table.insert(2, "stage", names[stage])
-        table.insert(3, "block", block.astype(np.int16))
-        return table
-
-    def _test(self, way: Way, phase: int, tests: list[Dealt]) -> Generator[Turn, np.ndarray, list[tuple]]:
-        """The test blocks follow one another without a break."""
-        whole = _joined(tests)
-        choices = yield Turn(way, whole.shown, whole.answer)
-        parts = np.split(choices, np.cumsum([len(test.shown) for test in tests[:-1]], dtype=int))
-        places = [(phase, len(self._stages) + number, 1) for number in range(len(tests))]
-        return list(zip(places, tests, parts, strict=True))
-
-
-def _joined(blocks: Sequence[Dealt]) -> Dealt:
-    return Dealt(*map(np.concatenate, zip(*blocks, strict=True)))

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.mts.course import UNCOUNTED, Marker
 from stimeq_lib.mts.dealer import Dealer, Dealt, dealt_table, every_pair
 from stimeq_lib.mts.design import Design
-from stimeq_lib.mts.protocol import MASTERY, Block, Protocol, Relation, Stage
+from stimeq_lib.mts.protocol import MASTERY, Protocol, Relation, Stage
 
 MAX_TRIALS_EACH = 10_000
 MAX_TRIALS = 500_000
@@ -36,36 +37,47 @@ def protocol_for(design: Design, block_length: int | None = None) -> Protocol:
     order = np.random.default_rng(0).permutation(len(tested))
     names = _numbered("tests", math.ceil(len(tested) / (block_length or len(tested))))
     tests = tuple(
-        Block(name, {tested[i]: 1 for i in sorted(order[at :: len(names)])}) for at, name in enumerate(names)
+        Stage.given_once(name, {tested[i]: 1 for i in sorted(order[at :: len(names)])})
+        for at, name in enumerate(names)
     )
     stimuli = {m: tuple(f"{m}{i + 1}" for i in range(design.classes)) for m in design.member_names}
     return Protocol(design.title, "", design, stimuli, stages, tests)
 
 
 def trial_list(protocol: Protocol, participants: int, seed: int, max_run: int) -> pd.DataFrame:
-    """Each block once for each participant, whose trials depend only on their number and the seed."""
-    design, blocks = protocol.design, (*protocol.stages, *protocol.tests)
-    each = sum(block.n_trials for block in blocks)
+    """Each block once for each participant, whose trials depend only on their number and the seed.
+
+    A stage that thins feedback has a block for each share.
+    """
+    design, steps = protocol.design, protocol.steps
+    blocks = [(place, share) for place, step in enumerate(steps) for share in range(len(step.feedback))]
+    each = sum(steps[place].n_trials for place, _ in blocks)
     if each > MAX_TRIALS_EACH or each * participants > MAX_TRIALS:
         raise StimeqError(
             f"{each:,} trials for each of {participants} participants is past the limit of "
             f"{MAX_TRIALS_EACH:,} each or {MAX_TRIALS:,} in all. Make the design or the group smaller."
         )
-    dealers, dealt = [Dealer(design, block) for block in blocks], []
+    dealers, markers = [Dealer(design, step) for step in steps], [Marker(design, step) for step in steps]
+    sheets, names = [], [f"P{number:03}" for number in range(1, participants + 1)]
     for number in range(1, participants + 1):
         rng = np.random.default_rng([seed, number])
-        met = np.zeros((2, *[len(protocol.stimulus_names)] * 2), np.int16)  # in training, and in tests
-        for block, dealer in zip(blocks, dealers, strict=True):
-            trials = dealer.deal(rng, met[0 if isinstance(block, Stage) else 1])
-            dealt.append(_without_long_runs(trials, max_run, rng))
+        met = np.zeros((2, *[len(protocol.stimulus_names)] * 2), np.int16)  # in tests, and in training
+        for place, share in blocks:
+            trials = dealers[place].deal(rng, met[int(steps[place].trains)])
+            sheets.append(markers[place].sheet(_without_long_runs(trials, max_run, rng), share, rng))
 
+    phases = protocol.phases
     places = pd.DataFrame(
-        (f"P{number:03}", "training" if isinstance(block, Stage) else "test", block.name)
-        for number in range(1, participants + 1)
-        for block in blocks
-    ).set_axis(["participant", "phase", "stage"], axis=1)
-    places = places.loc[places.index.repeat([len(trials.pair) for trials in dealt])].reset_index(drop=True)
-    return places.assign(block=1).join(protocol.named(dealt_table(design, dealt)))
+        [(name, phases[place], steps[place].name, 1 + share) for name in names for place, share in blocks],
+        columns=["participant", "phase", "stage", "block"],
+    )
+    places = places.loc[places.index.repeat([len(sheet.part) for sheet in sheets])].reset_index(drop=True)
+    table = places.join(protocol.named(dealt_table(design, [sheet.trials for sheet in sheets])))
+    if protocol.is_plain:
+        return table
+    mixed_in = np.concatenate([sheet.part == UNCOUNTED for sheet in sheets]) & (table["phase"] == "training")
+    feedback = np.concatenate([sheet.feedback for sheet in sheets])
+    return table.assign(phase=table["phase"].mask(mixed_in, "probe"), feedback=feedback)
 
 
 def _numbered(name: str, count: int) -> list[str]:

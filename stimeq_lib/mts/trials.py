@@ -20,6 +20,7 @@ def make_trials(design: Design) -> pd.DataFrame:
     The columns are test, sample_member, comparison_member, sample, comparison_1, comparison_2 ... and
     correct, which names the correct comparison.
     """
+    design.check_size()
     pairs = [(test, *pair) for test in TESTS for pair in design.pairs[test]]
     layouts = dict.fromkeys(TESTS, _layouts(design, design.test_negatives))
     layouts["baseline"] = (

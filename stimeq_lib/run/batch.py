@@ -39,10 +39,17 @@ class Batch(Experiment):
         design = json.loads(json.dumps(asdict(job.design)))  # papermill would make a tuple a string
         seeds = len(job.seeds) if job.seeds == tuple(range(len(job.seeds))) else list(job.seeds)
         agent = {"agent": job.agent, "settings": job.settings.changes(), "seeds": seeds}
-        return "simulation.ipynb", design | agent | {"device": device, "folder": "../.."}
+        return "simulation.ipynb", design | agent | {
+            "group": job.group or None,
+            "device": device,
+            "folder": "../..",
+        }
 
     def summary_notebook(self) -> Filled:
-        return "summary.ipynb", {"folder": ".", "figures_folder": f"{DRAFT}/figures"}
+        return "sweep.ipynb" if self.params.vary else "summary.ipynb", {
+            "folder": ".",
+            "figures_folder": f"{DRAFT}/figures",
+        }
 
     def gather(self, folder: Path, failures: Mapping[str, str]) -> None:
         collate(folder, self.params, dict(sorted(failures.items())))

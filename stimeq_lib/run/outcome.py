@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -48,12 +48,14 @@ def run_cell(
     folder: str | PathLike[str] | None = None,
     device: str = "auto",
     progress: Report | None = None,
+    group: str | None = None,
 ) -> Outcome:
     """Run the seeds that a results folder lacks, and return all that were asked for.
 
-    Training resumes from its last checkpoint. With no folder, nothing is kept.
+    Training resumes from its last checkpoint. With no folder, nothing is kept. `group` keeps apart the cells
+    of one condition and agent, in a batch that varies other keys.
     """
-    job = job_for(design, agent, settings, seeds)
+    job = replace(job_for(design, agent, settings, seeds), group=group or "")
     with ExitStack() as stack:
         store = JobFolder(Path(folder or stack.enter_context(TemporaryDirectory())), job)
         stack.enter_context(store.lock())
@@ -61,4 +63,6 @@ def run_cell(
         runs = pd.DataFrame(run for run in store.runs() if run["seed"] in job.seeds).drop(columns="versions")
         pairs, curves = (store.table(name, job.seeds) for name in ("pairs", "curves"))
         responses = store.table("responses", job.seeds[:1])
-        return Outcome(job, runs.set_index("seed"), pairs.assign(**job.key), curves, responses)
+        return Outcome(
+            job, runs.set_index("seed"), pairs.assign(**design.condition, agent=job.agent), curves, responses
+        )

@@ -1,6 +1,7 @@
 """A batch's collated results: gather them from its cells, and read them back."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,12 +13,12 @@ import pyarrow as pa
 from stimeq_lib import workbook
 from stimeq_lib.agents.divergence import DIVERGED
 from stimeq_lib.analysis.labels import diverged_label, training_notes
-from stimeq_lib.analysis.scores import CELL, COUNTS, PAIR, RUN, score_tests
+from stimeq_lib.analysis.scores import CELL, COUNTS, PAIR, score_tests, with_varied
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.params import BatchParams
 from stimeq_lib.formats.records import FIRST_RELEASE, DamagedRecordError, encode_record, read_record
 from stimeq_lib.formats.values import own_agents_unopened
-from stimeq_lib.jobs import Job
+from stimeq_lib.jobs import Job, labelled
 from stimeq_lib.mts.design import Design
 from stimeq_lib.run.outcome import Outcome
 from stimeq_lib.run.own_files import OwnFiles
@@ -36,13 +37,15 @@ def collate(folder: Path, params: BatchParams, failures: Mapping[str, str]) -> N
     for cell in params.cells():
         store = JobFolder(folder, cell)
         if stored := [run for run in store.runs() if run["seed"] in wanted]:
-            pairs.append(store.table("pairs", [run["seed"] for run in stored]).assign(**cell.key))
+            own = store.table("pairs", [run["seed"] for run in stored]).assign(**cell.key)
+            pairs.append(labelled(own, cell))
         for run in stored:
             if (used := run.pop("versions")) not in versions:
                 versions.append(used)
             runs.append(cell.key | run)
 
-    table = pd.concat(pairs, ignore_index=True)[[*RUN, *PAIR, *COUNTS]]
+    columns = [*CELL, *params.cells()[0].labels, "seed", *PAIR, *COUNTS]
+    table = pd.concat(pairs[1:] or pairs, ignore_index=True).reindex(columns=columns)
     record = {"params": params.to_dict(), "versions": versions, "failures": dict(failures), "runs": runs}
     contents = {
         "pairs.parquet": table.to_parquet(index=False, compression="zstd"),
@@ -87,20 +90,19 @@ class Results:
     @cached_property
     def runs(self) -> pd.DataFrame:
         """One row per run: why training stopped, after how many steps and seconds, and on which device."""
-        return pd.DataFrame(
-            self._record["runs"], columns=[*RUN, "stopped", "trained_for", "seconds", "device"]
-        )
+        columns = [*self._cell, "seed", "stopped", "trained_for", "seconds", "device"]
+        return with_varied(pd.DataFrame(self._record["runs"], columns=columns), self.pairs)
 
     @cached_property
     def missing(self) -> pd.DataFrame:
         """The cells that lack seeds or whose notebook failed, with the reason."""
-        found, failures = self.runs.groupby(CELL).size(), self._record["failures"]
+        found, failures = self.runs.groupby(self._cell).size(), self._record["failures"]
         rows = [
             (*cell.key.values(), lacking, failures.get(cell.name, "not run"))
             for cell in self.params.cells()
             if (lacking := len(cell.seeds) - found.get(tuple(cell.key.values()), 0)) or cell.name in failures
         ]
-        return pd.DataFrame(rows, columns=[*CELL, "seeds missing", "reason"])
+        return pd.DataFrame(rows, columns=[*self._cell, "seeds missing", "reason"])
 
     @property
     def notes(self) -> list[str]:
@@ -114,18 +116,28 @@ class Results:
             unchecked and not self.scores["mastered"].all()
         )
 
-    def outcome(self, design: Design, agent: str) -> Outcome | None:
+    def outcome(self, design: Design, agent: str, group: str = "") -> Outcome | None:
         """One cell's results, or None if there are none. Learning curves are not collated, so it has none."""
-        key = (*design.condition.values(), agent)
-        if key not in self._cells.groups or design not in self.params.designs():
+        key = (*design.condition.values(), agent, *[group] * bool(group))
+        if key not in self._pairs_of.groups or (cell := self._cells[key]).design != design:
             return None
-        runs = self.runs.groupby(CELL).get_group(key).drop(columns=CELL).set_index("seed")
-        cell = Job(design, agent, self.params.agents[agent], tuple(runs.index))
-        return Outcome(cell, runs, self._cells.get_group(key), pd.DataFrame(columns=["seed", "step", "loss"]))
+        runs = (
+            self.runs.groupby(self._cell).get_group(key).drop(columns=[*CELL, *cell.labels]).set_index("seed")
+        )
+        curves = pd.DataFrame(columns=["seed", "step", "loss"])
+        return Outcome(replace(cell, seeds=tuple(runs.index)), runs, self._pairs_of.get_group(key), curves)
+
+    @property
+    def _cell(self) -> list[str]:
+        return [*CELL, "group"] if self.params.vary else CELL
 
     @cached_property
-    def _cells(self) -> Any:
-        return self.pairs.groupby(CELL)
+    def _cells(self) -> dict[tuple[str, ...], Job]:
+        return {tuple(cell.key.values()): cell for cell in self.params.cells()}
+
+    @cached_property
+    def _pairs_of(self) -> Any:
+        return self.pairs.groupby(self._cell)
 
     def label(self, agent: str | None = None) -> str:
         """Size and number of seeds, for one agent or for all."""

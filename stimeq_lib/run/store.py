@@ -24,7 +24,7 @@ from stimeq_lib.agents.agent import Report
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import drafting
 from stimeq_lib.formats.records import DamagedRecordError, encode_record, read_record
-from stimeq_lib.jobs import Ended, Job, Tables
+from stimeq_lib.jobs import Ended, Job, Tables, labelled
 from stimeq_lib.run.folders import unused_number
 from stimeq_lib.run.journal import Journal
 from stimeq_lib.run.own_files import LIST, OwnFiles
@@ -35,6 +35,8 @@ FAILED_NOTEBOOK = "failed.ipynb"
 LOCKS = Path("runs", ".locks")
 RESPONSES = "responses.parquet"
 ROWS_AT_ONCE = 500_000
+
+Pieces = Callable[[], Iterator[pa.Table]]
 
 
 class JobFolder:
@@ -195,13 +197,13 @@ def results_of(
     folder: str | PathLike[str] | None,
     device: str,
     progress: Report | None = None,
-) -> tuple[Tables, Callable[[], Iterator[pa.Table]]]:
+) -> tuple[Tables, Pieces]:
     """These tables, over all the jobs, and a way to read their responses a piece at a time.
 
     With a results folder, only the seeds that it lacks are run. With none, responses are kept compressed.
     """
     parts: list[Tables] = []
-    readers: list[Callable[[], Iterator[pa.Table]]] = []
+    readers: list[tuple[Job, Pieces]] = []
     for number, job in enumerate(jobs):
 
         def report(done: float, number: int = number) -> None:
@@ -212,17 +214,36 @@ def results_of(
             store = JobFolder(Path(folder).expanduser(), job)
             with store.lock():
                 store.fill(device, report)
-                parts.append({name: store.table(name, job.seeds) for name in names})
-            readers.append(partial(store.responses, job.seeds))
+                parts.append({name: labelled(store.table(name, job.seeds), job) for name in names})
+            readers.append((job, partial(store.responses, job.seeds)))
         else:
             for tables in map(job.tables, _in_batches(job.run(job.seeds, device, report))):
-                readers += [_compressed(tables.pop("responses"))] if "responses" in tables else []
-                parts.append(tables)
+                readers += [(job, _compressed(tables.pop("responses")))] if "responses" in tables else []
+                parts.append({name: labelled(tables[name], job) for name in names})
     joined = {name: pd.concat([part[name] for part in parts], ignore_index=True) for name in names}
-    return joined, lambda: (piece for read in readers for piece in read())
+    return joined, partial(_as_one_table, readers)
 
 
-def _compressed(responses: pd.DataFrame) -> Callable[[], Iterator[pa.Table]]:
+def _as_one_table(readers: Sequence[tuple[Job, Pieces]]) -> Iterator[pa.Table]:
+    """Groups may differ in their columns, as when they have more comparisons. Each piece gets them all."""
+
+    def pieces(job: Job, read: Pieces) -> Iterator[pa.Table]:
+        for piece in read():
+            for column, level in job.labels.items():
+                values = pa.repeat(level, len(piece))
+                values = values.dictionary_encode() if isinstance(level, str) else values
+                piece = piece.add_column(piece.column_names.index("seed"), column, values)
+            yield piece
+
+    every = (piece for reader in readers for piece in pieces(*reader))
+    if not readers[0][0].group:
+        return every
+    schemas = [next(pieces(*reader)).schema for reader in readers]
+    blank = pa.unify_schemas(schemas, promote_options="permissive").remove_metadata().empty_table()
+    return (pa.concat_tables([blank, piece], promote_options="permissive") for piece in every)
+
+
+def _compressed(responses: pd.DataFrame) -> Pieces:
     table, held = pa.Table.from_pandas(responses, preserve_index=False), pa.BufferOutputStream()
     with pa.ipc.new_stream(held, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
         stream.write_table(table)

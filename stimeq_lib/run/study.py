@@ -94,6 +94,8 @@ class StudyExperiment(Experiment):
                 f"stimeq {FIRST_RELEASE} made it, and missed overflows and some shortcuts. To make it "
                 f"afresh, delete {folder / 'summary.html'} and run again."
             )
+        if (outcomes := folder / "outcomes.csv").exists():
+            said.append(f"Who passed: {outcomes}")
         if "claims.csv" in self.params.tables:
             claims = pd.read_csv(folder / "claims.csv").itertuples()
             said.append("\n".join(["Claims:", *(f"  {row.verdict:<14}  {row.claim}" for row in claims)]))

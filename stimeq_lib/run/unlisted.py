@@ -22,7 +22,7 @@ ENDINGS = {
 }
 IN_FOLDERS = {"figures": [], "runs": ["runs/responses.parquet"], "trials": ["trials/simulated.csv"]}
 FIGURES = {  # for each kind of report: those that it always has, and patterns for the rest
-    "batch": (["overview"], ["relations_LS", "relations_MTO", "relations_OTM", "relations_custom"]),
+    "batch": (["overview"], ["groups", "relations_LS", "relations_MTO", "relations_OTM", "relations_custom"]),
     "protocol": (["scores", "pairs"], []),
     "participants": (["scores", "pairs"], []),
     "sequential-training": ([], ["*_*_*__*"]),

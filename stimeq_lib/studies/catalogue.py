@@ -7,7 +7,7 @@ from typing import Any
 from stimeq_lib.agents.catalogue import look_for_agents_in
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.params import batch_in
-from stimeq_lib.formats.protocol_file import is_protocol, protocol_keys
+from stimeq_lib.formats.protocol_file import is_protocol, protocol_in, protocol_keys
 from stimeq_lib.formats.study_params import StudyParams
 from stimeq_lib.formats.values import folder_name
 from stimeq_lib.formats.yaml_file import YamlFile
@@ -21,13 +21,14 @@ STUDIES = ("rule-plus-exception", "stimulus-control", "sequential-training", "re
 
 def read_experiment(path: Path) -> Batch | StudyExperiment:
     file = YamlFile(path)
+    look_for_agents_in(path.parent)
     given: dict[str, Any] = file.content if isinstance(file.content, dict) else {}
     if is_protocol(file):
+        protocol_in(file)  # which refuses more than stored params are held to
         given = {"study": "protocol"} | protocol_keys(file)
     typed = {plain(key): key for key in given}
     if "study" not in typed:
         return Batch(batch_in(file))
-    look_for_agents_in(path.parent)
     with file.blamed():
         with under("study"):
             study = choose("study", STUDIES, given.pop(typed["study"]))

@@ -10,6 +10,7 @@ from stimeq_lib.formats.params import BatchParams
 from stimeq_lib.formats.study_params import StudyParams
 from stimeq_lib.jobs import Job
 from stimeq_lib.session import Cohort, Learner
+from stimeq_lib.settings import SettingError
 
 
 class ConditionsParams(StudyParams):
@@ -21,6 +22,10 @@ class ConditionsParams(StudyParams):
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
         spelt_out = BatchParams.checked({"name": "study", **given}).to_dict()
+        if "vary" in spelt_out:
+            raise SettingError(
+                ["vary"], "is for a batch or a protocol. Give this study a file for each level."
+            )
         return cls(**{key: value for key, value in spelt_out.items() if key != "name"})
 
     @property

@@ -1,7 +1,9 @@
 """Figures, tables and widgets. They show what the rest of the library computes."""
 
 from stimeq_lib.views.explorer import Explorer
+from stimeq_lib.views.groups import groups_plot
 from stimeq_lib.views.learners import built_in_table, learners_overview, learners_plot
+from stimeq_lib.views.outcomes import attempts_table, groups_table, methods, yield_table
 from stimeq_lib.views.procedure import relation_matrices, relation_matrix, structure_graphs, trial_cards
 from stimeq_lib.views.progress import progress_bar
 from stimeq_lib.views.protocols import (
@@ -29,14 +31,18 @@ from stimeq_lib.views.tables import (
 
 __all__ = [
     "Explorer",
+    "attempts_table",
     "audit_table",
     "built_in_table",
     "claims_table",
     "comparison_table",
     "completeness",
+    "groups_plot",
+    "groups_table",
     "learners_overview",
     "learners_plot",
     "learning_curve",
+    "methods",
     "near_mastery_table",
     "nodes_table",
     "overview",
@@ -60,4 +66,5 @@ __all__ = [
     "structure_graphs",
     "table",
     "trial_cards",
+    "yield_table",
 ]

@@ -19,6 +19,7 @@ import ipywidgets as widgets
 
 from stimeq_lib import workbook
 from stimeq_lib.agents import AGENTS
+from stimeq_lib.analysis.protocol_results import ProtocolResults
 from stimeq_lib.analysis.scores import CELL
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.params import preset
@@ -27,23 +28,24 @@ from stimeq_lib.mts.design import CONDITION, CUSTOM, NEGATIVES, RELATIONS, STRUC
 from stimeq_lib.mts.trials import example_trials
 from stimeq_lib.run.outcome import Outcome, run_cell
 from stimeq_lib.run.results import Results
+from stimeq_lib.views.groups_explorer import SCREEN_DPI, WRAP, GroupsPage
 from stimeq_lib.views.procedure import relation_matrix, trial_cards
-from stimeq_lib.views.results_folders import DEFAULT, locate, on_offer, open_batch, path_to_type, short_name
+from stimeq_lib.views.results_folders import DEFAULT, locate, on_offer, open_folder, path_to_type, short_name
 from stimeq_lib.views.scores import pair_heatmap, score_bars
 from stimeq_lib.views.style import Plate, agent_name, styled
 from stimeq_lib.views.tables import audit_table
 
-SCREEN_DPI = 100
-WRAP = {"flex_flow": "row wrap", "align_items": "flex-start"}
 EXPECTED = (StimeqError, OSError)
 
 
 class Explorer(widgets.VBox):
-    """Opens on the reference results, or on any batch that `stimeq run` wrote. It never writes to one."""
+    """Opens on the reference results, or on any batch or protocol that was run. It writes to none."""
 
     def __init__(self, folder: str | PathLike[str] | None = None) -> None:
-        self.results = open_batch(str(folder or ""))
-        self._is_open = True  # whether `results` is the folder that the controls name
+        opened = open_folder(str(folder or ""))
+        self.results = _as_conditions(opened) or Results()
+        self._is_open = self.results is opened  # whether `results` is the folder that the controls name
+        self.groups: GroupsPage | None = None
         self._trained: dict[tuple[Design, str], Outcome] = {}  # since this folder was opened
         self._adjusting = False
 
@@ -79,18 +81,20 @@ class Explorer(widgets.VBox):
         self.reload.on_click(self._reporting(self._open))
         self._training_row = widgets.Box([self.seed, self.train, self.progress], layout=WRAP)
         scores, pairs, *procedure = self.panels.values()
-        super().__init__(
-            [
-                widgets.Box([self.folders, self.folder, self.reload], layout=WRAP | {"margin": "0 0 0.7em"}),
-                widgets.Box(self._toggles, layout=WRAP),
-                self._training_row,
-                self.message,
-                widgets.Box([scores, pairs, self.rerun, *procedure], layout=WRAP),
-                self.audit,
-            ]
+        self._top = widgets.Box(
+            [self.folders, self.folder, self.reload], layout=WRAP | {"margin": "0 0 0.7em"}
         )
+        figures = widgets.Box([scores, pairs, self.rerun, *procedure], layout=WRAP)
+        self._page = [
+            widgets.Box(self._toggles, layout=WRAP),
+            self._training_row,
+            self.message,
+            figures,
+            self.audit,
+        ]
+        super().__init__([self._top, *self._page])
         self._fit_controls(keep_cell=False)
-        self._draw()
+        self._draw() if self._is_open else self._show_groups(opened)
 
     def __repr__(self) -> str:
         return "The explorer. Run this notebook in JupyterLab to use it."
@@ -132,15 +136,22 @@ class Explorer(widgets.VBox):
     def _open(self) -> None:
         before, self._is_open = self.results.folder, False
         self._show({}, "")
+        self.groups, self.children = None, [self._top, *self._page]
         try:
-            self.results = open_batch(self.folder.value)
-            self._is_open = True
+            opened = open_folder(self.folder.value)
+            self.results = _as_conditions(opened) or self.results
+            self._is_open = self.results is opened
         finally:
             if moved := self.results.folder != before:
                 self._trained.clear()
                 self.progress.value = 0
             self._fit_controls(keep_cell=not moved)
-        self._draw()
+        self._draw() if self._is_open else self._show_groups(opened)
+
+    def _show_groups(self, opened: Results | ProtocolResults) -> None:
+        self.groups = GroupsPage(opened, self._reporting)
+        self.message.value = _lines(f"From {short_name(locate(self.folder.value))}.")
+        self.children = [self._top, self.message, self.groups]
 
     def _fit_controls(self, keep_cell: bool) -> None:
         """List the folders, offer the open one's structures and agents, and go to a cell that it has."""
@@ -248,6 +259,11 @@ class Explorer(widgets.VBox):
 
     def _advance(self, done: float) -> None:
         self.progress.value = done
+
+
+def _as_conditions(opened: Results | ProtocolResults) -> Results | None:
+    """A batch whose cells the toggles can name. Anything else gets a `GroupsPage`."""
+    return opened if isinstance(opened, Results) and not opened.params.vary else None
 
 
 def _toggle(name: str, options: Sequence[str], value: str) -> widgets.ToggleButtons:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from textwrap import fill
+from typing import Any
 
 import pandas as pd
 
 from stimeq_lib.analysis.labels import agents_size, diverged_label, divergence_notes, seeds_label
+from stimeq_lib.analysis.methods import describe_rules
 from stimeq_lib.analysis.protocol_results import ProtocolResults
-from stimeq_lib.analysis.scores import PAIR
+from stimeq_lib.analysis.scores import PAIR, varied_in
 from stimeq_lib.analysis.spread import seed_spread
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.views.learners import NOT_MODELLED, learners_plot
@@ -22,18 +24,15 @@ MAPS_PER_ROW = 4
 def protocol_table(protocol: Protocol) -> Table:
     """The stages and the test blocks, in order."""
     rows = {}
-    for stage in protocol.stages:
-        repeats = f"{'' if stage.fixed else 'up to '}{stage.max_blocks}"
-        rows["stage", stage.name] = (
-            stage.n_trials,
-            f"{stage.mastery:.0%}",
-            repeats,
-            protocol.describe(stage),
-        )
-    rows |= {
-        ("test", test.name): (test.n_trials, "", "1", protocol.describe(test)) for test in protocol.tests
-    }
-    data = pd.DataFrame(rows, index=["trials", "criterion", "blocks", "each block holds"]).T
+    for step, phase in zip(protocol.steps, protocol.phases, strict=True):
+        judged = step.trains or not step.fixed
+        needed = f"{step.consecutive} in a row" if step.consecutive else f"{step.mastery:.0%}" * judged
+        repeats = f"{'' if step.fixed else 'up to '}{step.max_blocks}"
+        rules = "" if step.is_plain else describe_rules(step, protocol.stages)
+        row = step.n_trials, needed, repeats, protocol.describe(step), rules
+        rows["stage" if phase == "training" else phase, step.name] = row
+    data = pd.DataFrame(rows, index=["trials", "criterion", "blocks", "each block holds", "given"]).T
+    data = data if data["given"].any() else data.drop(columns="given")
     design = protocol.design
     sizes = f"{design.classes} classes of {design.members}, {design.comparisons} comparisons"
     caption = f"{protocol.name}: {sizes}, {design.relation}, {design.negatives} negatives. {protocol.source}"
@@ -42,14 +41,19 @@ def protocol_table(protocol: Protocol) -> Table:
 
 def stages_table(results: ProtocolResults) -> Table:
     """Trials to criterion in each stage, and the learners who never met it."""
-    stages, order = results.stages, [stage.name for stage in results.protocol.stages]
-    groups = stages.groupby(["stage", "agent"])
+    stages, rows = results.stages, [*_who(results)[1:], "stage"]
+    groups = stages.groupby([*rows, "agent"])
     medians = groups["trials_to_criterion"].median().map(lambda n: "–" if pd.isna(n) else f"{n:,.0f}")
     failed = groups.size() - groups["mastered"].sum()
     text = medians + failed.map(lambda n: f" ({n} never)" if n else "")
+    order: list[Any] = [stage.name for stage in results.protocol.training]
+    if len(rows) > 1:
+        order = [
+            (name, stage.name) for name, group in results.groups.items() for stage in group.protocol.training
+        ]
     data = text.unstack().reindex(index=order, columns=list(results.agents)).rename_axis(columns=None)
     caption = (
-        f"Median trials to criterion, with the learners who never met it ({_label(results)}). "
+        f"Median trials to criterion, with the learners who never met it ({label_of(results)}). "
         "A dash is a stage that no learner mastered or reached."
     )
     return Table(data, " ".join([caption, *divergence_notes(results.diverged["agent"])]))
@@ -57,7 +61,7 @@ def stages_table(results: ProtocolResults) -> Table:
 
 def protocol_scores(results: ProtocolResults) -> Table:
     """Each agent's scores before and after training, and the share of its learners who pass."""
-    by, scores = ["agent", "derived"], results.scores()
+    by, scores = [*_who(results), "derived"], results.scores()
     spread = seed_spread(scores, by)
     data = (
         results.scores(phase="untrained").groupby(by, observed=True)["accuracy"].mean().to_frame("untrained")
@@ -67,10 +71,10 @@ def protocol_scores(results: ProtocolResults) -> Table:
     marks = scores.groupby(by, observed=True)["by_construction"].first()
     data = data.astype(object).mask(marks == NOT_MODELLED).assign(**{"by construction": marks})
     caption = (
-        f"Test scores ({_label(results)}), with the mean's 95% interval over the learners who mastered "
+        f"Test scores ({label_of(results)}), with the mean's 95% interval over the learners who mastered "
         "training. The others count as not reaching 0.90."
     )
-    return Table(data.rename_axis([None, None]), caption)
+    return Table(data.rename_axis([None] * len(by)), caption)
 
 
 def nodes_table(results: ProtocolResults) -> Table:
@@ -78,21 +82,23 @@ def nodes_table(results: ProtocolResults) -> Table:
     scores = results.scores(["test", "nodes"]).query("test == 'transitivity'")
     if scores.empty:
         return Table(pd.DataFrame(), "No tested pair has a node between its members.")
-    caption = f"Transitivity and combined tests by nodes ({_label(results)}): mean and 95% interval."
-    return spread_table(scores, ["agent"], "nodes", caption)
+    caption = f"Transitivity and combined tests by nodes ({label_of(results)}): mean and 95% interval."
+    return spread_table(scores, _who(results), "nodes", caption)
 
 
 def protocol_plot(results: ProtocolResults) -> Plate:
     """Every learner's test scores, beside the untrained mean."""
-    title, chance = _heading(results.protocol, _label(results)), results.protocol.design.chance
+    results = results.group()
+    title, chance = _heading(results.protocol, label_of(results)), results.protocol.design.chance
     return learners_plot(results.scores(), "derived", title, results.scores(phase="untrained"), chance)
 
 
 def protocol_heatmaps(results: ProtocolResults) -> Plate:
     """Each agent's accuracy on each pair of members, over the learners who mastered training."""
+    results = results.group()
     scores = results.scores(PAIR[1:]).query("mastered and by_construction != @NOT_MODELLED")
     maps = [(agent_name(agent), scores[scores["agent"] == agent]) for agent in results.agents]
-    return pair_grid(results.protocol, maps, _label(results))
+    return pair_grid(results.protocol, maps, label_of(results))
 
 
 @styled
@@ -117,6 +123,10 @@ def pair_grid(protocol: Protocol, maps: Sequence[tuple[str, pd.DataFrame]], labe
     return figure
 
 
+def _who(results: ProtocolResults) -> list[str]:
+    return ["agent", "group"] if len(results.groups) > 1 else ["agent"]
+
+
 def _heading(protocol: Protocol, label: str) -> str:
     """A protocol goes by its citation, if it has one."""
     if protocol.source:
@@ -128,6 +138,11 @@ def _short(name: str, longest: int) -> str:
     return name if len(name) <= longest else f"{name[: longest - 1]}…"
 
 
-def _label(results: ProtocolResults) -> str:
+def label_of(results: ProtocolResults) -> str:
     seeds = seeds_label(results.pairs["seed"].nunique())
-    return f"{agents_size(results.agents)}, {seeds}{diverged_label(len(results.diverged))}"
+    size = agents_size(
+        next(iter(results.groups.values())).agents if len(results.groups) == 1 else results.agents
+    )
+    settings = [key for key in varied_in(results.pairs) if "." in key and len(results.groups) > 1]
+    size += f" but for {', '.join(settings)}" * bool(settings)
+    return f"{size}, {seeds}{diverged_label(len(results.diverged))}"

@@ -5,9 +5,11 @@ from os.path import expanduser
 from pathlib import Path
 
 from stimeq_lib import workbook
+from stimeq_lib.analysis.protocol_results import ProtocolResults
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import DRAFT
 from stimeq_lib.formats.records import read_record
+from stimeq_lib.run.protocol_folder import open_results
 from stimeq_lib.run.results import RECORD, Results
 
 DEFAULT = workbook.REFERENCE / "laptop"
@@ -24,12 +26,14 @@ MARKS = {
 """What a folder holds, by the first of these files that it has."""
 
 
-def open_batch(typed: str) -> Results:
-    """The batch at a path, as a user would paste it. With no path, the reference."""
+def open_folder(typed: str) -> Results | ProtocolResults:
+    """The batch or protocol at a path, as a user would paste it. With no path, the reference."""
     folder = locate(typed)
     kind, name = kind_of(folder), short_name(folder)
     if kind == BATCH:
         return Results(folder)
+    if kind == STUDIES["protocol"]:
+        return open_results(folder)
     if kind is None:
         raise StimeqError(f"{name} holds no results of its own. Choose a folder from the list.")
     if (folder / "summary.html").is_file():

@@ -36,7 +36,7 @@ class Table:
         return self.caption if self.data.empty else f"{self.caption}\n{self._text().to_string()}"
 
     def _repr_html_(self) -> str:
-        caption = f"<p><i>{escape(self.caption)}</i></p>"
+        caption = "".join(f"<p><i>{escape(line)}</i></p>" for line in self.caption.split("\n"))
         if self.data.empty:
             return caption
         cells = self._text().map(escape)
@@ -113,7 +113,7 @@ def completeness(results: Results) -> Table:
     caption += f" {_mastery(results.runs, results.scores)}" + " Missing or failed:" * bool(
         len(results.missing)
     )
-    return Table(results.missing.set_index(CELL), caption)
+    return Table(results.missing.set_index(list(results.missing)[:-2]), caption)
 
 
 def claims_table(results: Results) -> Table:
@@ -162,12 +162,15 @@ def near_mastery_table(results: Results) -> Table:
 
 
 def size_table(reduced: Results, paper_size: Sequence[Results]) -> Table:
-    """Published, reduced and paper-size scores side by side, where a cell was run at paper size."""
+    """Published, reduced and paper-size scores side by side, where a cell was run at paper size.
+
+    Of several such runs, it takes that with most seeds, and then one that is exactly the paper's.
+    """
     published = comparable_scores(reduced.params.designs()[0])
     if published.empty or not any(r.params.agents.keys() & reduced.params.agents.keys() for r in paper_size):
         return Table(pd.DataFrame(), "There are no paper-size runs of this design to compare with.")
     cells, means, sizes = [tuple(cell.key.values()) for cell in reduced.params.cells()], [], []
-    for results in sorted(paper_size, key=lambda each: -len(each.params.seeds)):  # the most seeds first
+    for results in sorted(paper_size, key=lambda each: (-len(each.params.seeds), "except" in each.label())):
         own = mean_scores(results.scores)
         means.append(own := own[own.index.isin(cells)])
         cells = [cell for cell in cells if cell not in own.index]

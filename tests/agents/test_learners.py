@@ -128,7 +128,7 @@ def test_hebbian_ties_what_is_active_together(correct, ab, ac):
 def test_hebbian_settles_where_its_authors_guide_does(tmp_path):
     text = "classes: 3\nmembers: 3\nblocks: 30\nstages: [{AB: 3, BC: 3}]"
     protocol = protocol_from(text, tmp_path)
-    (job,) = protocol_jobs(protocol, "hebbian", 50)
+    (job,) = protocol_jobs(protocol, {"hebbian": sq.agent_settings("hebbian")}, 50)
     learners = job.cohort().run(job.seeds)
     ab, ac = np.mean(
         [[w.agent.memory[w.ids[:3], w.ids[i : i + 3]] for i in (3, 6)] for w in learners], (0, 2)

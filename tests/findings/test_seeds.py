@@ -90,3 +90,19 @@ def test_the_notebook(notebook, says):
         f"The {(n.exact['mean is'] == 'below').sum()} means below it",
         whole=True,
     )
+
+
+def test_the_papers_ffn_stays_at_chance_after_standard_training(says):
+    results = sq.Results("outputs/reference/paper_ffn_standard")
+    assert results.label() == "paper size, 1 seed" and results.scores["mastered"].all()
+    assert results.runs["stopped"].tolist() == ["reached target_rmse"] * 9
+    tests = "agent == 'ffn' and negatives == 'standard' and test != 'baseline'"
+    ours, published = (each.query(tests)["accuracy"] for each in (results.scores, sq.published_scores()))
+    says(
+        "docs/findings.md#The paper's FFN",
+        f"{results.runs['trained_for'].min():,} to {results.runs['trained_for'].max():,} epochs",
+        f"then {ours.min():.2f} to {ours.max():.2f}",
+        f"ones {published.min():.2f} to {published.max():.2f}",
+        "100 of the paper's",
+        whole=True,
+    )

@@ -68,7 +68,7 @@ def test_a_file_as_people_type_it_means_the_same(old, new, tmp_path):
         (LETTERS + "stages:\n  one: {A1B4: 3}", "line 4: stages: one: A1B4: unknown stimulus or member 'B4'"),
         (
             LETTERS + "stages: [{AB: 3, criterion: 1}]",
-            "criterion: is no pair. Besides pairs, a stage takes mastery",
+            "criterion: there is no such option, and it is no pair. Besides pairs, a stage takes mastery",
         ),
         (LETTERS + "stages: [{AB:3}]", "needs a space after the colon"),
         (LETTERS + "stage: [{AB: 3}]", "Did you mean stages"),

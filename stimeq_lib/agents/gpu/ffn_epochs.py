@@ -48,8 +48,8 @@ class FFNEpochs:
         self.engine.store()
 
     def _epoch(self, losses: Callable[..., Tensor], squares: Callable[..., Tensor]) -> Tensor:
-        for batch in self.batches:
-            self.engine.learn(*batch, compiled=losses)
+        for units, targets in self.batches:
+            self.engine.learn(units, targets, losses)
         self.engine.module.eval()
         with torch.no_grad():
             return (

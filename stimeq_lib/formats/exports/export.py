@@ -9,7 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from stimeq_lib.analysis.audit import audit_summary
+from stimeq_lib.analysis.audited import audited
 from stimeq_lib.analysis.history import relations_in, relations_met, with_shortcuts
+from stimeq_lib.analysis.scores import PAIR
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import drafting, replacing, visible
 from stimeq_lib.formats.exports import pymts
@@ -40,17 +42,31 @@ class Export:
     def audit(self) -> pd.DataFrame:
         """As from `audit`, but of these test trials, given each participant's own training."""
         trials = with_shortcuts(self.trials, self.protocol.design)
-        tests = trials.query("phase == 'test' and test != 'baseline'")
-        return audit_summary(tests.assign(weight=1), self.protocol.design.chance)
+        letters = {name: letter for letter, name in self.protocol.members.items()}
+        pairs = pd.Series(
+            zip(*(trials[column].map(letters) for column in PAIR[1:]), strict=True), trials.index
+        )
+        *probes, tests = audited(self.protocol)
+        parts = [
+            (each, (trials["phase"] == "probe") & (trials["stage"] == each.tested.name)) for each in probes
+        ]
+        names = pd.concat(
+            pairs[rows].map(part.names.get) for part, rows in [*parts, (tests, trials["phase"] == "test")]
+        )
+        order = pd.CategoricalDtype(
+            list(dict.fromkeys(n for part in (*probes, tests) for n in part.names.values()))
+        )
+        return audit_summary(trials.assign(test=names.astype(order), weight=1), self.protocol.design.chance)
 
     @property
     def notes(self) -> list[str]:
         """What each participant will meet, in sentences."""
         protocol = self.protocol
-        training, tests = (sum(b.n_trials for b in part) for part in (protocol.stages, protocol.tests))
+        phases = self.trials.loc[self.trials["participant"] == self.trials["participant"].iloc[0], "phase"]
+        training, tests = (phases == "training").sum(), (phases != "training").sum()
         met = relations_met(self.trials, protocol.design).value_counts(["relation", "participant"])
         covered = " and ".join(
-            f"{met[relation].min():,} of {total:,} {relation}"
+            f"{min(total, met[relation].min()):,} of {total:,} {relation}"
             for relation, total in relations_in(protocol.design).items()
         )
         notes = [
@@ -66,7 +82,7 @@ class Export:
 
     def _longest_runs(self) -> Iterator[str]:
         shown, answers = stimulus_numbers(self.trials)
-        block = self.trials[["participant", "phase", "stage"]]
+        block = self.trials[["participant", "stage", "block"]].assign(tested=self.trials["phase"] == "test")
         for feature, values in {"correct position": answers, "sample": shown[:, 0]}.items():
             keys = block.assign(value=values)
             longest = changes(keys).cumsum().value_counts().max()
@@ -82,9 +98,10 @@ def export_design(
     seed: int = 0,
     block_length: int | None = None,
     max_run: int = MAX_RUN,
+    group: str | None = None,
 ) -> Export:
     """Deal each participant's trials, and write them into a new folder if one is named."""
-    format, design = choose("format", FORMATS, format), one_design(design)
+    format, design = choose("format", FORMATS, format), one_design(design, group)
     with under("participants"):
         participants = whole_number(participants, 1, MAX_PARTICIPANTS)
     with under("seed"):
@@ -93,8 +110,7 @@ def export_design(
         max_run = whole_number(max_run, 2, MAX_TRIALS_EACH)
     protocol = _in_blocks(design, block_length)
     if format == "pymts":
-        for stimulus in protocol.stimulus_names:
-            pymts.picture(stimulus)
+        pymts.check(protocol)
     if folder and (others := visible(Path(folder).expanduser())):
         raise StimeqError(
             f"{folder} is not empty: it holds {others[0].name}, and may hold participants' data. Choose a "
@@ -147,11 +163,33 @@ def _write(exported: Export, folder: Path) -> None:
 def _with_criteria(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
     """What a program needs in order to run the list, and an empty column for the responses."""
 
-    def rule(stage: Stage) -> tuple[str, str, float | None, int]:
-        return "training", stage.name, None if stage.fixed else stage.mastery, stage.max_blocks
+    def rule(step: Stage, phase: str) -> dict[str, object]:
+        back = "" if step.on_fail is None else protocol.stages[step.on_fail].name
+        criterion = {"mastery": None if step.fixed or step.consecutive else step.mastery}
+        repeats = {"max_blocks": None if step.is_plain and not step.trains else step.max_blocks}
+        more = {
+            "consecutive": step.consecutive or None,
+            "max_corrections": step.correction or None,
+            "on_fail": back,
+        }
+        return {
+            "step": phase,
+            "stage": step.name,
+            **criterion,
+            **repeats,
+            **({} if protocol.is_plain else more),
+        }
 
-    rules = pd.DataFrame(map(rule, protocol.stages), columns=["phase", "stage", "mastery", "max_blocks"])
-    table = trials.merge(rules.astype({"max_blocks": "Int64"}), how="left")
+    rules = pd.DataFrame(map(rule, protocol.steps, protocol.phases))
+    rules = rules.astype(
+        dict.fromkeys({"max_blocks", "consecutive", "max_corrections"} & set(rules), "Int64")
+    )
+    mixed_in = (trials["phase"] == "probe") & trials["stage"].isin(
+        [stage.name for stage in protocol.training]
+    )
+    table = trials.assign(step=trials["phase"].mask(mixed_in, "training")).merge(rules, how="left")
     table = table.assign(correct_position=stimulus_numbers(trials)[1] + 1, response="")
-    table.insert(3, "trial", table.groupby(["participant", "phase", "stage"]).cumcount() + 1)
-    return table.drop(columns=["block", "sample_member", "comparison_member"])
+    table.insert(3, "trial", table.groupby(["participant", "step", "stage", "block"]).cumcount() + 1)
+    if "feedback" in table:
+        table["feedback"] = table["feedback"].map({True: "yes", False: "no"})
+    return table.drop(columns=["step", "block", "sample_member", "comparison_member"])

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.protocol import Block, Protocol, Stage
+from stimeq_lib.mts.protocol import Protocol, Stage
 from stimeq_lib.mts.trials import comparison_columns
 
 NONE = "n"
@@ -17,14 +17,36 @@ UNFIT = re.compile(r"""[;,:"'/\\*?<>|]|^[=+\-@]""")  # splits a cell or a list, 
 SIZE, GAP = 200, 50  # pixels
 
 
-def block_names(protocol: Protocol) -> dict[str, Block]:
-    """Each block by the name of its file, which is how a log refers to it."""
+def block_names(protocol: Protocol) -> dict[str, Stage]:
+    """Each block by the name of its file, which is how a log refers to it. Each share of feedback has one."""
+    blocks = [
+        (step, phase)
+        for step, phase in zip(protocol.steps, protocol.phases, strict=True)
+        for _ in step.feedback
+    ]
     return {
-        "_".join(
-            [f"{number:02}", "train" if isinstance(block, Stage) else "test", *re.findall(r"\w+", block.name)]
-        ): block
-        for number, block in enumerate((*protocol.stages, *protocol.tests), 1)
+        "_".join([f"{number:02}", phase.removesuffix("ing"), *re.findall(r"\w+", step.name)]): step
+        for number, (step, phase) in enumerate(blocks, 1)
     }
+
+
+def check(protocol: Protocol) -> None:
+    """Refuse what PyMTS cannot give."""
+    for stimulus in protocol.stimulus_names:
+        picture(stimulus)
+    for step in protocol.steps:
+        counted = {pair for part in step.judged for pair in part} or {pair for pair, _ in step.counts}
+        in_parts = len(step.judged) > 1 or counted != {pair for pair, _ in {**step.counts, **step.probes}}
+        lacking = {
+            "go back to an earlier stage": step.on_fail is not None,
+            "count correct trials in a row": step.consecutive,
+            "give correction trials": step.correction,
+            "hold only some of a block's trials to a criterion": in_parts and not step.fixed,
+        }
+        for what in (what for what, needed in lacking.items() if needed):
+            raise StimeqError(
+                f"PyMTS cannot {what}, as {step.name!r} does. Change that, or choose another format."
+            )
 
 
 def picture(stimulus: str) -> str:
@@ -39,7 +61,7 @@ def experiment(protocol: Protocol, trials: pd.DataFrame) -> dict[Path, str]:
     """The text of each file of one participant's experiment."""
     shown = comparison_columns(trials)
     files = trials[["sample", *shown, "correct"]].astype(str).map(picture)
-    training = trials["phase"] == "training"
+    training = trials["feedback"] if "feedback" in trials else trials["phase"] == "training"
     table = pd.DataFrame(
         {
             "sample": files["sample"],
@@ -64,10 +86,10 @@ def experiment(protocol: Protocol, trials: pd.DataFrame) -> dict[Path, str]:
 def _configuration(protocol: Protocol) -> dict[str, object]:
     schedule: list[tuple[str, int, int]] = []  # name, correct trials needed, repeats after the first attempt
     for name, block in block_names(protocol).items():
-        if isinstance(block, Stage) and not block.fixed:
+        if not block.fixed:
             schedule.append((name, math.ceil(round(block.mastery * block.n_trials, 6)), block.max_blocks - 1))
         else:
-            schedule += [(name, 0, 0)] * (block.max_blocks if isinstance(block, Stage) else 1)
+            schedule += [(name, 0, 0)] * block.max_blocks
     names, criteria, repetitions = zip(*schedule, strict=True)
     comparisons, step = protocol.design.comparisons, SIZE + GAP
     return {

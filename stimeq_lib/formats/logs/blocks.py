@@ -7,7 +7,7 @@ import pandas as pd
 
 from stimeq_lib.analysis.participants import UNNAMED
 from stimeq_lib.formats.logs.cells import changes, number
-from stimeq_lib.formats.logs.phases import TRAINING
+from stimeq_lib.formats.logs.phases import PROBE, TRAINING
 from stimeq_lib.formats.logs.rows import Rows
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.spelling import plain
@@ -18,25 +18,39 @@ STAGE = ["participant", "phase", "stage"]
 def read_blocks(rows: Rows, protocol: Protocol, phases: pd.DataFrame, correct: np.ndarray) -> pd.Series:
     """Each trial's block, from 1 in each stage. Where the log does not mark them, the design's lengths do."""
     _check_order(rows)
-    clues = _clues(rows, phases, correct)
+    mixed_in = (phases["phase"] == PROBE) & phases["stage"].isin([stage.name for stage in protocol.training])
+    corrections = phases.get("correction", pd.Series(False, phases.index))
+    clues = _clues(rows, phases.assign(phase=phases["phase"].mask(mixed_in, TRAINING)), correct)
+    clues = clues[~corrections[clues.index]]  # each is in the block of the trial that it repeats
     begins = changes(clues[[*STAGE, "file", "session", "mark", "retest"]]) | _counter_restarts(clues)
-    unmarked = (clues["phase"] == TRAINING) & (clues["mark"] == "")
+    begins |= (clues["visit"] != clues["visit"].shift()) & (clues["mark"] == "") & (not protocol.is_plain)
+    repeated = [step.name for step in protocol.steps if not step.is_plain]
+    unmarked = ((clues["phase"] == TRAINING) | clues["stage"].isin(repeated)) & (clues["mark"] == "")
     place = _place_in_run(clues, begins)
-    length = clues["stage"].map({stage.name: stage.n_trials for stage in protocol.stages}).astype(float)
+    stops_midway = clues["stage"].isin([stage.name for stage in protocol.training if stage.consecutive])
+    place["ends_log"] |= stops_midway
+    length = (
+        clues["stage"]
+        .map({step.name: step.n_trials for step in (*protocol.steps, *protocol.training)})
+        .astype(float)
+    )
 
-    uneven = unmarked & (place["size"] % length > 0)
-    rows.note(uneven.sort_index(), "These trials do not fill whole blocks of the protocol's length")
+    uneven = unmarked & ~stops_midway & (place["size"] % length > 0)
+    rows.note(
+        uneven.reindex(phases.index, fill_value=False),
+        "These trials do not fill whole blocks of the protocol's length",
+    )
 
     has_repeats = _by_stage(begins, clues).transform("sum") > 1
     no_clue = unmarked & length.isna() & ~has_repeats & (clues["total"] < 0)
     all_of_training = no_clue & (clues["stage"] == UNNAMED) & ~clues["in_a_loop"]
     rows.note(
-        (no_clue & ~all_of_training).sort_index(),
+        (no_clue & ~all_of_training).reindex(phases.index, fill_value=False),
         "No repeats are marked in a block column, so each of these stages is one block",
     )
     begins |= unmarked & _at_multiples_of(length, place)
     begins |= all_of_training & (place["left"] == _last_block_length(protocol))
-    return _by_stage(begins, clues).cumsum()
+    return _by_stage(begins, clues).cumsum().reindex(phases.index).ffill().fillna(1).astype(int)
 
 
 def _clues(rows: Rows, phases: pd.DataFrame, correct: np.ndarray) -> pd.DataFrame:
@@ -48,6 +62,7 @@ def _clues(rows: Rows, phases: pd.DataFrame, correct: np.ndarray) -> pd.DataFram
         file=text["file"],
         session=rows.read("session", _mark),
         mark=mark,
+        visit=changes(phases[STAGE]).cumsum(),
         retest=training.cumsum().where(~training & (mark == ""), 0),  # changes with training between tests
         total=rows.read("total_correct", number),
         counter=np.where(in_a_loop, rows.read("training", number), rows.read("trial", number)),
@@ -83,7 +98,7 @@ def _last_block_length(protocol: Protocol) -> int:
     """With no stages, the shortest block that has each pair's correct comparison in each position."""
     design = protocol.design
     balanced = len(design.pairs["baseline"]) * design.classes * design.comparisons
-    return protocol.stages[-1].n_trials if protocol.stages else balanced
+    return protocol.training[-1].n_trials if protocol.training else balanced
 
 
 def _by_stage(begins: pd.Series, clues: pd.DataFrame) -> Any:

@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
+from stimeq_lib.formats.exports.pymts import block_names
 from stimeq_lib.formats.logs.cells import accuracy, listed, number
 from stimeq_lib.formats.logs.columns import ColumnMap
 from stimeq_lib.formats.logs.rows import Rows
-from stimeq_lib.mts.dealer import Dealt, every_pair
+from stimeq_lib.mts.dealer import Dealt, pair_places
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.mts.trials import comparison_columns
 from stimeq_lib.spelling import plain
@@ -64,7 +65,8 @@ def read_trials(rows: Rows, protocol: Protocol) -> Dealt:
     ordered = np.sort(comparisons, axis=1)
     twice = ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any(axis=1)
     rows.refuse(twice, lambda row: "shows one comparison twice. Check the row.")
-    correct = (comparisons >= 0) & (comparisons % design.classes == sample[:, None] % design.classes)
+    classes = _classes(rows, protocol, shown)
+    correct = (comparisons >= 0) & (classes[:, 1:] == classes[:, :1])
     rows.refuse(
         correct.sum(axis=1) != 1,
         lambda row: (
@@ -73,10 +75,7 @@ def read_trials(rows: Rows, protocol: Protocol) -> Dealt:
         ),
     )
 
-    places = np.empty((design.members, design.members), int)
-    for place, pair in enumerate(every_pair(design)):
-        places[tuple(map(design.member_names.index, pair))] = place
-    pair = places[sample // design.classes, comparisons[correct] % n_real // design.classes]
+    pair = pair_places(design)[sample // design.classes, comparisons[correct] % n_real // design.classes]
     return Dealt(pair, shown, correct.argmax(axis=1))
 
 
@@ -117,6 +116,29 @@ def read_choices(rows: Rows, trials: Dealt, protocol: Protocol, columns: ColumnM
         ),
     )
     return choices
+
+
+def _classes(rows: Rows, protocol: Protocol, shown: np.ndarray) -> np.ndarray:
+    """The class of each stimulus shown. Where a relation is reversed, that depends on the stage."""
+    design, steps = protocol.design, protocol.steps
+    if not any(step.classes for step in steps):
+        return shown % design.classes
+    places: dict[str, set[int]] = {}
+    for name, step in [*block_names(protocol).items(), *((step.name, step) for step in steps)]:
+        places.setdefault(plain(name), set()).add([each.classes for each in steps].index(step.classes))
+    known = {name: min(found) for name, found in places.items() if len(found) == 1}
+    place = rows.read("label", lambda label: known.get(plain(label).removesuffix(".csv"), -1))
+    rows.refuse(
+        place < 0,
+        lambda row: (
+            "the protocol reverses a relation, so each trial needs the name of one of its stages, not "
+            f"{row['label']!r:.60}. Add a column called stage."
+        ),
+    )
+    return (
+        np.array([step.stimulus_of(design).argsort() for step in steps])[place[:, None], shown]
+        % design.classes
+    )
 
 
 def _stem(name: str) -> str:

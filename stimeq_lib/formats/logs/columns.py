@@ -24,6 +24,7 @@ NAMES: dict[str, list[str]] = {
     "sound": [],
     "phase": ["phase"],
     "feedback": ["feedback"],
+    "correction": ["correction"],
     "session": ["session"],
     "stage": ["stage"],
     "block": ["block"],

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stimeq_lib.errors import StimeqError
+from stimeq_lib.formats.logs.cells import number
 from stimeq_lib.formats.logs.columns import ColumnMap, read_log
 from stimeq_lib.mts.trials import comparison_columns
 from stimeq_lib.spelling import plain
@@ -65,6 +66,10 @@ class Rows:
         self.text = pd.concat(logs).fillna("").rename_axis("row").reset_index()
         self._leave_out_others(columns)
         self._gather_participants()
+        text, numbered = self.text, self.read("block", number) >= 0
+        text["label"] = text["stage"].where(
+            (text["stage"] != "") | numbered, text["block"]
+        )  # as PyMTS has it
         answers_left = (self.text["response"] != "")[::-1].groupby(self.text["participant"]).cumsum()[::-1]
         self._leave_out(answers_left == 0, "Left out as never given: no response is filled in from here on")
 

@@ -7,13 +7,14 @@ import pandas as pd
 import pyarrow as pa
 
 from stimeq_lib.analysis.protocol_results import ProtocolResults
-from stimeq_lib.analysis.scores import SCORE_COLUMNS
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.records import DamagedRecordError
 from stimeq_lib.formats.table_file import write_table
 from stimeq_lib.formats.values import own_agents_unopened
+from stimeq_lib.mts.design import CONDITION
+from stimeq_lib.run.protocol import groups_of
+from stimeq_lib.run.protocol_params import ProtocolParams
 from stimeq_lib.run.store import write_pieces
-from stimeq_lib.studies.protocol.params import ProtocolParams
 
 TABLES = ("stages", "pairs")
 
@@ -25,10 +26,28 @@ def save_results(results: ProtocolResults, folder: str | PathLike[str]) -> None:
         getattr(results, name).to_parquet(Path(folder, f"{name}.parquet"), index=False, compression="zstd")
     if results.pieces:
         write_pieces(responses, results.pieces())
-    write_table(Path(folder, "stages.csv"), results.stages)
-    write_table(Path(folder, "derived.csv"), results.scores("derived"))
-    scores = results.scores("test").assign(**results.protocol.design.condition)
-    write_table(Path(folder, "scores.csv"), scores[[*SCORE_COLUMNS, "by_construction"]])
+    tables = {
+        "outcomes": results.outcomes,
+        "stages": results.stages,
+        "scores": _as_a_batch_has_them(results),
+        "derived": results.scores("derived"),
+        "tests": results.scores("stage"),
+        "nodes": results.scores(["derived", "nodes"]),
+        "attempts": results.attempts,
+    }
+    for name, table in tables.items():
+        write_table(Path(folder, f"{name}.csv"), table)
+
+
+def _as_a_batch_has_them(results: ProtocolResults) -> pd.DataFrame:
+    scores = results.scores("test")
+    designs = {name: group.protocol.design for name, group in results.groups.items()}
+    for column in reversed([column for column in CONDITION if column not in scores]):
+        levels = {name: getattr(design, column) for name, design in designs.items()}
+        scores.insert(
+            0, column, scores["group"].map(levels) if designs else getattr(results.protocol.design, column)
+        )
+    return scores
 
 
 def open_results(folder: str | PathLike[str]) -> ProtocolResults:
@@ -38,7 +57,8 @@ def open_results(folder: str | PathLike[str]) -> ProtocolResults:
         stages, pairs = (pd.read_parquet(folder / f"{name}.parquet") for name in TABLES)
         with own_agents_unopened():
             params = ProtocolParams.stored_in(folder)
-            return ProtocolResults(params.protocol, params.settings(), stages, pairs)
+            jobs = params.jobs()
+            return ProtocolResults(jobs[0].protocol, params.settings(), stages, pairs, None, groups_of(jobs))
     except (FileNotFoundError, NotADirectoryError):
         raise StimeqError(
             f"{folder} holds no results of a protocol. Choose a folder that `stimeq run` wrote for one."

@@ -1,0 +1,165 @@
+"""What became of each learner or participant: one status, by one rule."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from statistics import multimode
+from typing import Any
+
+import pandas as pd
+
+from stimeq_lib.analysis.derivation import derive
+from stimeq_lib.analysis.mastery import stopped_by
+from stimeq_lib.mts.protocol import Protocol, Stage, reaches
+
+STATUSES = ("passed", "passed on retest", "failed test", "failed training", "incomplete")
+PASSED, ON_RETEST, FAILED_TEST, FAILED_TRAINING, INCOMPLETE = STATUSES
+COLUMNS = ["status", "training_trials", "test_trials", "attempts", "accuracy"]
+ALL_TESTS = ("test", "")  # stands for them where a log names none of the protocol's
+
+
+@dataclass
+class Attempt:
+    """One go at a test or a probe: the trials and the correct responses, for each kind that decides it."""
+
+    counts: dict[str, list[int]] = field(default_factory=lambda: defaultdict(lambda: [0, 0]))
+
+    @property
+    def n_trials(self) -> int:
+        return sum(n for n, _ in self.counts.values())
+
+    def reaches(self, mark: float) -> bool:
+        return all(reaches(correct / n, mark) for n, correct in self.counts.values())
+
+
+@dataclass(frozen=True)
+class Hurdle:
+    """A test, or a probe with a criterion. `n_trials` are those that decide it, or 0 if that is not known."""
+
+    kinds: tuple[str, ...]
+    n_trials: int
+    mark: float
+    most_attempts: int = 1
+    fewest_attempts: int = 1
+
+
+def outcomes(
+    protocol: Protocol, stages: pd.DataFrame, counts: pd.DataFrame, mastered: pd.Series
+) -> pd.DataFrame:
+    """A row for each learner in `mastered`, whose index names the columns that tell learners apart.
+
+    `counts` has each one's test trials and correct responses by phase, stage, block and `derived`, in the
+    order given. `accuracy` is over the last attempt at each test.
+    """
+    learner, hurdles = list(mastered.index.names), _hurdles(protocol, counts["derived"].unique())
+    limits = {s.name: s.max_blocks for s in protocol.training}
+    stopped = stopped_by(stages, protocol)
+    out_of_blocks = stopped & (stages["blocks"] >= stages["stage"].map(limits).astype(float))
+    training = stages.assign(stopped=stopped, out_of_blocks=out_of_blocks).groupby(learner, observed=True)
+    trained = training[["n_trials", "stopped", "out_of_blocks"]].sum().reindex(mastered.index, fill_value=0)
+
+    tested: dict[Any, list[tuple]] = defaultdict(list)
+    columns = ["phase", "stage", "block", "derived", "n_trials", "n_correct"]
+    keys = pd.MultiIndex.from_frame(counts[learner]) if len(learner) > 1 else counts[learner[0]]
+    for key, row in zip(keys, counts[columns].itertuples(index=False, name=None), strict=True):
+        tested[key].append(row)
+    attempts = [_attempts(tested[key], hurdles) for key in mastered.index]
+    usual = _usual_length(attempts)
+    rows = []
+    for own, has_mastered, (n_trials, stopped, out_of_blocks) in zip(
+        attempts, mastered, trained.to_numpy(), strict=True
+    ):
+        status = _status(own, hurdles, usual, has_mastered, bool(stopped), bool(out_of_blocks))
+        tests = [each for (phase, _), each in own.items() if phase == "test"]
+        last = [count for each in tests for count in each[-1].counts.values()]
+        n_last, n_correct = sum(n for n, _ in last), sum(correct for _, correct in last)
+        rows.append(
+            (
+                status,
+                n_trials,
+                n_last,
+                max(map(len, tests), default=0),
+                n_correct / n_last if n_last else None,
+            )
+        )
+    table = pd.DataFrame(rows, mastered.index, COLUMNS).astype({"accuracy": float})
+    return table.assign(mastered=mastered).reset_index()
+
+
+def _hurdles(protocol: Protocol, logged_kinds: Iterable[str]) -> dict[tuple[str, str], Hurdle]:
+    derived = derive(protocol.design.pairs["baseline"], protocol.function)
+
+    def hurdle(step: Stage, is_probe: bool) -> Hurdle:
+        kinds = list(dict.fromkeys(derived[pair].kind for pair, _ in step.counts))
+        kinds = protocol.decides(kinds) or (kinds if is_probe else [])
+        n_trials = sum(n for (pair, _), n in step.counts.items() if derived[pair].kind in kinds)
+        return Hurdle(
+            tuple(kinds), n_trials, step.mastery, step.max_blocks, step.max_blocks if step.fixed else 1
+        )
+
+    hurdles = {
+        (phase, step.name): hurdle(step, phase == "probe")
+        for step, phase in zip(protocol.steps, protocol.phases, strict=True)
+        if phase == "test" or (phase == "probe" and not step.fixed)
+    }
+    planned = sum(each.n_trials for (phase, _), each in hurdles.items() if phase == "test")
+    kinds = tuple(protocol.decides(logged_kinds))
+    return hurdles | {ALL_TESTS: Hurdle(kinds, planned * protocol.names_its_tests, protocol.pass_mark)}
+
+
+def _attempts(
+    rows: list[tuple], hurdles: Mapping[tuple[str, str], Hurdle]
+) -> dict[tuple[str, str], list[Attempt]]:
+    """A new block begins a new attempt, once the last one has had all its trials."""
+    as_planned = all((phase, stage) in hurdles for phase, stage, *_ in rows if phase == "test")
+    attempts: dict[tuple[str, str], list[Attempt]] = {}
+    last_block: dict[tuple[str, str], tuple[str, int]] = {}
+    for phase, stage, block, kind, n_trials, n_correct in rows:
+        name = ALL_TESTS if phase == "test" and not as_planned else (phase, stage)
+        if not (n_trials and name in hurdles and kind in hurdles[name].kinds):
+            continue
+        own = attempts.setdefault(name, [Attempt()])
+        if last_block.get(name) != (stage, block) and 0 < hurdles[name].n_trials <= own[-1].n_trials:
+            own.append(Attempt())
+        last_block[name] = stage, block
+        own[-1].counts[kind][0] += n_trials
+        own[-1].counts[kind][1] += n_correct
+    return attempts
+
+
+def _usual_length(attempts: list[dict[tuple[str, str], list[Attempt]]]) -> int:
+    """Where no length was planned, the commonest stands in for it."""
+    return max(multimode(own[ALL_TESTS][0].n_trials for own in attempts if ALL_TESTS in own), default=0)
+
+
+def _status(
+    attempts: dict[tuple[str, str], list[Attempt]],
+    hurdles: Mapping[tuple[str, str], Hurdle],
+    usual_length: int,
+    mastered: bool,
+    stopped: bool,
+    out_of_blocks: bool,
+) -> str:
+    def is_whole(name: tuple[str, str]) -> bool:
+        own, hurdle = attempts.get(name, []), hurdles[name]
+        return len(own) >= hurdle.fewest_attempts and own[-1].n_trials >= (hurdle.n_trials or usual_length)
+
+    planned = [
+        name for name, hurdle in hurdles.items() if name[0] == "test" and name != ALL_TESTS and hurdle.kinds
+    ]
+    finished = all(map(is_whole, [ALL_TESTS] if ALL_TESTS in attempts or not planned else planned))
+    passes = {name: [each.reaches(hurdles[name].mark) for each in own] for name, own in attempts.items()}
+    failed_probes = [
+        name for name, own in passes.items() if name[0] == "probe" and not own[-1] and is_whole(name)
+    ]
+    if out_of_blocks or (finished and stopped):
+        return FAILED_TRAINING
+    if any(finished or passes[name].count(False) >= hurdles[name].most_attempts for name in failed_probes):
+        return FAILED_TEST
+    if not finished:
+        return INCOMPLETE
+    if not mastered:
+        return FAILED_TRAINING
+    if not all(own[-1] for own in passes.values()):
+        return FAILED_TEST
+    return PASSED if all(map(all, passes.values())) else ON_RETEST
