@@ -109,7 +109,7 @@ def protocol_from(text, folder):
 
 
 def preset_protocol(name):
-    (path,) = ROOT.glob(f"params/designs/{name}*.yml")
+    (path,) = ROOT.glob(f"params/designs/{'sidman_tailby' if name == 'sidman' else name}*.yml")
     return sq.read_protocol(path)
 
 

@@ -49,7 +49,9 @@ def remake_study(path, study, folder):
         keys["agents"] = {name: (own or {}) | NETWORKS.get(name, {}) for name, own in keys["agents"].items()}
     keys.pop("max_blocks", None)
     path.with_suffix(".tiny").write_text(yaml.safe_dump(keys, sort_keys=False))
-    done = in_process("run", path.with_suffix(".tiny"), "--out", folder)
+    done = in_process(
+        "run", path.with_suffix(".tiny"), "--out", folder, "--jobs", 1
+    )  # threads would share a working directory
     assert done.exit_code == 0, done.output
 
 
@@ -62,7 +64,9 @@ def remake_batch(path, folder, store):
     if path.parent.name == "learners":  # eight or nine agents, of which one structure shows enough
         params = replace(params, structures=("LS",))
     for cell in params.cells():
-        sq.run_cell(cell.design, cell.agent, cell.settings, cell.seeds, folder=store, device="cpu")
+        sq.run_cell(
+            cell.design, cell.agent, cell.settings, cell.seeds, folder=store, device="cpu", group=cell.group
+        )
     collate(store, params, {})
     shutil.copytree(store, folder, ignore=shutil.ignore_patterns("runs", "superseded"))
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from stimeq_lib import workbook
 from stimeq_lib.agents import AgentSettings
-from stimeq_lib.mts.protocol import Protocol, Stage
+from stimeq_lib.mts.protocol import Classes, Protocol, Stage
 
 NEGATIVES = {
     "standard": "the same member of other classes",
@@ -32,15 +32,15 @@ def describe_protocol(protocol: Protocol) -> str:
         sentences.append(
             f"The member {protocol.members[protocol.function]} was a set of responses, and never a sample."
         )
-    before = protocol.steps[0]
+    classes: Classes = ()
     for step, phase in zip(protocol.steps, protocol.phases, strict=True):
         kind = "Stage" if phase == "training" else phase.capitalize()
-        reverses = " reversed a trained relation. It" * (step.classes != before.classes)
+        reverses = " reversed a trained relation. It" * (step.classes != classes)
         sentences.append(
             f"{kind} “{step.name}”{reverses} had blocks of {step.n_trials} trials ({protocol.describe(step)})"
         )
         sentences[-1] += f", {describe_rules(step, stages)}."
-        before = step
+        classes = step.classes
     return " ".join([*sentences, describe_pass(protocol)])
 
 

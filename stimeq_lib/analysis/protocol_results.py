@@ -35,7 +35,7 @@ RELATIONS = pd.CategoricalDtype(KINDS, ordered=True)
 FOLLOWING = [f"n_{classes}" for classes in FOLLOWS[1:]]
 
 
-class Group(NamedTuple):
+class Arm(NamedTuple):
     """One combination of what a file varies."""
 
     protocol: Protocol
@@ -55,7 +55,7 @@ class ProtocolResults:
     stages: pd.DataFrame = field(repr=False)
     pairs: pd.DataFrame = field(repr=False)
     pieces: Callable[[], Iterator[pa.Table]] | None = field(default=None, repr=False)
-    groups: Mapping[str, Group] = field(default_factory=dict, repr=False)
+    groups: Mapping[str, Arm] = field(default_factory=dict, repr=False)
 
     @cached_property
     def responses(self) -> pd.DataFrame | None:

@@ -49,7 +49,7 @@ def with_varied(table: pd.DataFrame, source: pd.DataFrame) -> pd.DataFrame:
     if not (varied := varied_in(source)):
         return table
     own, levels = [column for column in table if column not in varied], source.drop_duplicates("group")
-    joined = table[own].join(levels.set_index("group")[varied], on="group")
+    joined = table[own].join(levels.astype({"group": str}).set_index("group")[varied], on="group")
     at = own.index("group") + 1
     return joined[[*own[:at], *varied, *own[at:]]]
 

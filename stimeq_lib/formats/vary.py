@@ -142,7 +142,7 @@ def _factor(name: str, given: Any, keys: Collection[str]) -> Factor:
         return Factor(
             f"{agent}.{setting}", {level: {setting: value} for level, value in levels.items()}, agent
         )
-    spellings = {plain(key) + ending: key for ending in ("s", "") for key in keys}
+    spellings = {plain(key).removesuffix("s") + ending: key for ending in ("s", "") for key in keys}
     if key := spellings.get(plain(name)):
         return Factor(key, {level: _in_order({key: value}) for level, value in levels.items()})
     if not all(isinstance(value, dict | None) for value in levels.values()):

@@ -1,5 +1,6 @@
 """A protocol: a design given as people would get it, in stages of blocks to criterion and then tests."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from statistics import mode
@@ -176,6 +177,14 @@ class Protocol:
                 for name, column in columns.items()
             }
         )
+
+    def times_tested(self, trials: pd.DataFrame) -> pd.Series:
+        """For each of the design's trials, how many test trials its relation gets."""
+        counts = Counter[tuple[str, ...]]()
+        for test in self.tests:
+            counts.update({(*pair, f"{pair[0]}{i + 1}"): n for (pair, i), n in test.counts.items()})
+        keys = trials[["sample_member", "comparison_member", "sample"]].itertuples(index=False, name=None)
+        return pd.Series([counts[key] for key in keys], trials.index)
 
     def possible_trials(self) -> pd.DataFrame:
         """Every different trial that a block can draw, in the form of `make_trials`."""

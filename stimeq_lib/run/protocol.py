@@ -6,7 +6,7 @@ from typing import Any
 
 from stimeq_lib.agents import AgentSettings, GivenAgent, agent_key
 from stimeq_lib.agents.agent import Report
-from stimeq_lib.analysis.protocol_results import Group, ProtocolResults
+from stimeq_lib.analysis.protocol_results import Arm, ProtocolResults
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.protocol_file import Sweep
 from stimeq_lib.formats.vary import combinations
@@ -65,11 +65,11 @@ def protocol_jobs(
     return jobs
 
 
-def groups_of(jobs: Sequence[ProtocolJob]) -> dict[str, Group]:
-    groups: dict[str, Group] = {}
+def groups_of(jobs: Sequence[ProtocolJob]) -> dict[str, Arm]:
+    groups: dict[str, Arm] = {}
     for job in jobs:
         if job.group:
-            groups.setdefault(job.group, Group(job.protocol, {})).agents[job.agent] = job.settings
+            groups.setdefault(job.group, Arm(job.protocol, {})).agents[job.agent] = job.settings
     return groups
 
 

@@ -91,7 +91,8 @@ class Results:
     def runs(self) -> pd.DataFrame:
         """One row per run: why training stopped, after how many steps and seconds, and on which device."""
         columns = [*self._cell, "seed", "stopped", "trained_for", "seconds", "device"]
-        return with_varied(pd.DataFrame(self._record["runs"], columns=columns), self.pairs)
+        runs = pd.DataFrame(self._record["runs"], columns=columns)
+        return with_varied(runs.astype(dict.fromkeys(self._cell, str)), self.pairs)
 
     @cached_property
     def missing(self) -> pd.DataFrame:
@@ -145,6 +146,7 @@ class Results:
         return self.params.label(agent) + diverged_label(sum(agent in (None, each) for each in diverged))
 
 
-def paper_size_results() -> list[Results]:
-    """The workbook's own runs at paper size."""
-    return [Results(record.parent) for record in sorted(workbook.REFERENCE.glob(f"paper*/{RECORD}"))]
+def paper_size_results(*, every: bool = False) -> list[Results]:
+    """The workbook's runs at paper size that have the condition which all agents pass, or `every` one."""
+    kept = [Results(record.parent) for record in sorted(workbook.REFERENCE.glob(f"paper*/{RECORD}"))]
+    return [results for results in kept if every or "biased" in results.params.negatives]

@@ -122,10 +122,10 @@ CASES = {
 }
 
 
-def compare(case):
+def compare(case, learners=LEARNERS):
     """The stored scores beside ours, and how many of our learners mastered training."""
     protocol = checked_protocol({"name": "check"} | case.protocol)
-    results = sq.run_protocol(protocol, {case.agent: case.settings}, LEARNERS)
+    results = sq.run_protocol(protocol, {case.agent: case.settings}, learners)
     pairs = results.scores(["derived", "nodes", "sample_member", "comparison_member"]).query("mastered")
     text = pairs.astype(str)
     kind = text["derived"].str.removesuffix(" transitivity")

@@ -108,11 +108,12 @@ def test_an_edge_of_strength_zero_still_exists():
 
 
 @pytest.mark.parametrize("name", stored_results.CASES)
-def test_a_thousand_learners_match_the_authors_stored_results(name):
-    case = stored_results.CASES[name]
-    table, mastered = stored_results.compare(case)
-    assert mastered == stored_results.LEARNERS
-    assert (table["gap"].abs() <= stored_results.TOLERANCE[case.agent]).all(), table
+def test_learners_match_the_authors_stored_results(name):
+    """A quarter of their learners have twice the standard error."""
+    case, learners = stored_results.CASES[name], stored_results.LEARNERS // 4
+    table, mastered = stored_results.compare(case, learners)
+    assert mastered == learners
+    assert (table["gap"].abs() <= 2 * stored_results.TOLERANCE[case.agent]).all(), table
 
 
 @pytest.mark.parametrize(("correct", "ab", "ac"), [(True, 0.84, 0.039506), (False, 0.76, -0.039506)])

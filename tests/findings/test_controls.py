@@ -1,13 +1,17 @@
+from contextlib import chdir
+
 import pytest
 
 import stimeq_lib as sq
+from tests.helpers import ROOT
 
 NOTEBOOK, FINDINGS = "notebooks/08_controls.ipynb", "docs/findings.md"
 CELL = ["structure", "relation", "negatives", "agent", "test"]
 
 
 def means(n, name):
-    scores, _ = n.beside_usual(name, "usual", "control")
+    with chdir(ROOT / "notebooks"):
+        scores, _ = n.beside_usual(name, "usual", "control")
     return sq.seed_spread(scores, [*CELL, "run"])["mean"].unstack("run")
 
 

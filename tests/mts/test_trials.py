@@ -143,4 +143,4 @@ def test_any_pairs_can_be_trained():
 )
 def test_impossible_designs(given, cause):
     with pytest.raises(sq.StimeqError, match=cause):
-        sq.Design(**given)
+        sq.make_trials(sq.Design(**given))

@@ -75,7 +75,8 @@ def test_a_command_prints_the_same_columns(what, released):
 
 
 @pytest.mark.usefixtures("examples")
-def test_the_params_files_that_init_copied_are_still_taken():
+def test_the_params_files_that_init_copied_are_still_taken(monkeypatch):
+    monkeypatch.setattr("stimeq_lib.run.estimate._timed", lambda *_: 1)  # or it would train a little of each
     files = {path: path.read_text(encoding="utf-8") for path in Path("params").rglob("*.yml")}
     assert len(files) == 26
     for path, text in files.items():

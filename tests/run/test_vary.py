@@ -62,7 +62,7 @@ def test_a_protocols_groups_are_jobs_and_columns_and_equal_separate_files(tmp_pa
         views.protocol_plot(results)
     page = (folder / "summary.html").read_text(encoding="utf-8")
     assert (
-        page.index("Yield, of all who began") < page.index("Terms used here") < page.index("We simulated 3")
+        page.index("Yield, of all who began") < page.rindex("Terms used here") < page.index("We simulated 3")
     )
 
     explorer = views.Explorer(folder)

@@ -146,7 +146,6 @@ def test_other_folders_are_named_for_what_they_are(outputs):
     export_design(ROOT / "params/designs/sidman_tailby_1982.yml", outputs / "sheets")
     explorer = views.Explorer()
     for typed, *phrases in [
-        ("outputs/plan/summary.html", "a protocol's results", "Its report is outputs/plan/summary.html"),
         ("outputs/people", "participants' scores", "outputs/people/summary.html"),
         ("outputs/gradients", "the stimulus-control study", "outputs/gradients/summary.html"),
         ("outputs/reference/representations", "the representations study", "has no report"),
@@ -252,12 +251,12 @@ def test_in_jupyterlab(outputs, monkeypatch):
         says("It has Hebbian on: MTO, select-only, standard.")
         says("runs are missing from 3 of its 4 cells")
 
-        # A folder that is no batch, then one that is not there.
+        # A protocol, then a folder that is not there.
         folders.select_option(label="outputs/plan (a protocol's results)")
-        says("Its report is outputs/plan/summary.html")
-        assert widget.locator("img:visible, table").count() == 0
+        says("Yield, of all who began")
         type_folder("<b>nowhere")
         says("<b>nowhere holds no results")
+        assert widget.locator("img:visible, table").count() == 0
 
         # A double click, an interrupt and a failure.
         folders.select_option(label="outputs/own")

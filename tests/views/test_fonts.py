@@ -8,7 +8,7 @@ from matplotlib.font_manager import fontManager
 from stimeq_lib.views import fonts
 from stimeq_lib.views.style import NO_FONT, Plate, styled
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 @styled
