@@ -2,13 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 LOWEST := .venv-lowest
+JSPSYCH := $(if $(shell command -v npm),tests/web/node_modules)
 
 .PHONY: replicate test lab lint lowest benchmark shipped gpu notebooks reference
 
 replicate: $(READY)  ## All 72 simulations at laptop size, into outputs/laptop
 	$(BIN)/stimeq run params/laptop.yml
 
-test: $(READY)  ## pytest, and nbval on every notebook. One thread each, or the two processes fight for the cores
+test: $(READY) $(JSPSYCH)  ## pytest, and nbval on every notebook. One thread each, or the two processes fight for the cores
 	OMP_NUM_THREADS=1 $(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadscope
 
 # A terminal starts here, where the notebooks' commands expect it, and not as a login shell, which would reset PATH.
@@ -57,6 +58,10 @@ $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "stimeq needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+tests/web/node_modules: tests/web/package.json
+	npm install --prefix tests/web --no-package-lock --no-audit --no-fund --ignore-scripts
 	touch $@
 
 # Wheels for the oldest versions exist for Python 3.11 and 3.12 only.

@@ -18,8 +18,11 @@ from stimeq_lib.analysis.audit import at_chance, audit_trials, design_of
 from stimeq_lib.analysis.audit import audit as audit_design
 from stimeq_lib.analysis.audited import audited
 from stimeq_lib.analysis.remedies import remedy
+from stimeq_lib.analysis.yields import power as exact_power
+from stimeq_lib.analysis.yields import yields
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.exports.export import FORMATS, MAX_RUN, export_design
+from stimeq_lib.formats.exports.web import ASSIGNMENTS
 from stimeq_lib.formats.logs.reading import score_participants
 from stimeq_lib.formats.params import read_conditions
 from stimeq_lib.formats.protocol_stages import share
@@ -159,7 +162,8 @@ def export(
         Path | None, typer.Option(metavar="DIR", help="A new folder. Default: outputs/<name>_export.")
     ] = None,
     format: Annotated[
-        str, typer.Option(metavar="|".join(FORMATS), help="One trial list, or a PyMTS experiment each.")
+        str,
+        typer.Option(metavar="|".join(FORMATS), help="A trial list, PyMTS files, or a page for a browser."),
     ] = "csv",
     participants: Annotated[int, typer.Option(metavar="N", help="Each gets their own trials and order.")] = 1,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same trials.")] = 0,
@@ -170,16 +174,36 @@ def export(
         int, typer.Option(metavar="N", help="Most trials running with one sample or correct position.")
     ] = MAX_RUN,
     group: GroupName = None,
+    first: Annotated[int, typer.Option(metavar="N", help="The first participant's number.")] = 1,
+    assignment: Annotated[
+        str | None, typer.Option(metavar="|".join(ASSIGNMENTS), help="Web: how stimuli are put in classes.")
+    ] = None,
+    page: Annotated[
+        Path | None, typer.Option(metavar="PAGE.yml", help="Web: its words, keys and timings.")
+    ] = None,
+    stimuli: Annotated[Path | None, typer.Option(metavar="DIR", help="Web: pictures and sounds.")] = None,
+    jspsych: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Web: a copy of jsPsych, for a lab with no network.")
+    ] = None,
 ) -> None:
     """Write a design's trials for human participants, and audit what was written."""
     folder = out or Path("outputs", f"{design_file.stem}_export")
     options: dict[str, Any] = {"participants": participants, "seed": seed, "max_run": max_run, "group": group}
+    options |= {
+        "first": first,
+        "assignment": assignment,
+        "page": page,
+        "stimuli": stimuli,
+        "jspsych": jspsych,
+    }
     exported = export_design(design_file, folder, format=format, block_length=block_length, **options)
-    print(*exported.notes, "", AUDIT_KEY, sep="\n")
-    _print_audit(
-        "The trials as exported, over all participants", exported.audit, exported.protocol.design.chance
+    for name, each in exported.groups.items() or [("", exported)]:
+        print(*[f"\n{name}"] * bool(name), *each.notes, "", AUDIT_KEY, sep="\n")
+        _print_audit("The trials as exported, over all participants", each.audit, each.protocol.design.chance)
+    print(
+        f"\nWritten to {folder}."
+        + f" Open {folder / 'index.html'} in a browser." * (exported.format == "web")
     )
-    print(f"\nWritten to {folder}.")
 
 
 @app.command(short_help="Score participants' logs.")
@@ -196,7 +220,7 @@ def score(
     ] = None,
     group: GroupName = None,
 ) -> None:
-    """Score participants' logs from PyMTS, PsychoPy or a spreadsheet, and write a report.
+    """Score participants' logs from the web export, PyMTS, PsychoPy or a spreadsheet, and write a report.
 
     A log needs a row per trial, with the columns sample, comparison_1, comparison_2 ... and response.
     docs/lab_data.md lists the others.
@@ -205,6 +229,7 @@ def score(
 
     people = score_participants(design_file, files, columns, group=group)
     print(f"Read {len(people.responses):,} trials of {people.label}.", *people.notes, sep="\n")
+    print(f"\n{yields(people.outcomes).drop(columns='tested').to_string(float_format='{:.2f}'.format)}\n")
     folder = out or Path("outputs", f"{design_file.stem}_scores")
     params = ReportParams.of(design_file, files, columns, group)
     _run(StudyExperiment("participants", design_file.stem, params), folder, Templates(design_file))
@@ -217,12 +242,10 @@ def power(
     alpha: Annotated[float, typer.Option(metavar="P", help="The test's level.")] = 0.05,
 ) -> None:
     """Print the exact power of Fisher's two-sided test, for two equal groups with these true yields."""
-    from stimeq_lib.analysis import yields
-
     with under("yield"):
         assumed = share(first), share(second)
     print(
-        yields.power(*assumed, alpha=alpha).reset_index().to_string(index=False, float_format="{:.2f}".format)
+        exact_power(*assumed, alpha=alpha).reset_index().to_string(index=False, float_format="{:.2f}".format)
     )
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+LIST = ".stimeq-files.json"  # marks a results folder
 DRAFT = ".stimeq-unfinished"
 CLUTTER = (".", "thumbs.db", "desktop.ini", "icon\r", "__macosx")
 

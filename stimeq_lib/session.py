@@ -4,7 +4,7 @@ Each agent knows the stimuli by ids of its own, so no id gives away a class, and
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -29,7 +29,7 @@ class Learner:
         began = time.perf_counter()
         schedule, rng = cohort.schedule, cohort.schedule.generator(seed)
         sizes = schedule.n_stimuli, schedule.design.comparisons
-        self.untrained_twin = partial(
+        self.untrained_twin: Callable[[], Agent] = partial(
             cohort.kind, cohort.settings, *sizes, int(rng.integers(2**63)), cohort.device
         )
         self.seed, self.agent, self.checkpoints = seed, self.untrained_twin(), checkpoints

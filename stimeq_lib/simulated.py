@@ -12,21 +12,21 @@ import pandas as pd
 from stimeq_lib.agents.online import draw
 from stimeq_lib.analysis.history import History, histories
 from stimeq_lib.analysis.participants import Participants
-from stimeq_lib.analysis.strategies import STRATEGIES, predictions
+from stimeq_lib.analysis.strategies import COMMON, OWN, STRATEGIES, by_own_classes, predictions
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.exports.export import Export
 from stimeq_lib.formats.table_file import write_table
-from stimeq_lib.mts.course import Course, Marker, Sheet
-from stimeq_lib.mts.dealer import Dealt, pair_places
+from stimeq_lib.mts.course import Course, Sheet
 from stimeq_lib.mts.in_stages import steps_of, with_following
 from stimeq_lib.mts.protocol import Protocol
 from stimeq_lib.mts.responses import record_responses
+from stimeq_lib.mts.trial_list import sheets_of
 from stimeq_lib.spelling import choose
 
 
 def simulate_participants(
     exported: Export,
-    strategies: str | Sequence[str] = STRATEGIES,
+    strategies: str | Sequence[str] = COMMON,
     *,
     lapse: float = 0.1,
     seed: int = 0,
@@ -45,21 +45,21 @@ def simulate_participants(
         raise StimeqError("name at least one strategy, and a lapse rate from 0 to 1.")
     if not isinstance(exported, Export):
         raise StimeqError("simulated participants answer what `export_design` returns. Call that first.")
+    if exported.groups:
+        raise StimeqError("simulate one group at a time: give `export_design` a `group`.")
     protocol, trials, given = exported.protocol, exported.trials, []
     people = zip(histories(trials, protocol.design), cycle(named))
     for number, ((_, rows, history), strategy) in enumerate(people):
         rng = np.random.default_rng([seed, number, 1])
         derived = (trials["test"].iloc[rows] != "baseline").to_numpy()
-        followed = rng.choice(predictions(history)[strategy])
+        followed = _followed(history, strategy, rng)
         intended = np.where(derived, draw(followed, rng.random(len(rows))), history.answers)
         if strategy == "equivalence":  # which follows a reversal
             reverses = np.array([bool(step.classes) for step in protocol.steps])
             intended = np.where(reverses[steps_of(trials.iloc[rows], protocol)], history.answers, intended)
         given += [
             (rows[part], *(np.full(len(part), each) for each in (block, strategy, correction)), choices)
-            for part, block, correction, choices in _sit(
-                protocol, trials.iloc[rows], history, intended, lapse, rng
-            )
+            for part, block, correction, choices in _sit(protocol, trials.iloc[rows], intended, lapse, rng)
         ]
     rows, block, strategy, correction, choices = map(np.concatenate, zip(*given, strict=True))
     responses = record_responses(trials.iloc[rows], {0: choices}).drop(columns="seed")
@@ -73,27 +73,30 @@ def simulate_participants(
     return Participants(protocol, responses)
 
 
+def _followed(history: History, strategy: str, rng: np.random.Generator) -> np.ndarray:
+    """The chance of each position on each trial, under one version of a strategy."""
+    if strategy != OWN:
+        return rng.choice(predictions(history, np.arange(len(history.shown)))[strategy])
+    usual = classes = np.tile(np.arange(history.design.classes), (history.design.members, 1))
+    while (classes == usual).all():
+        classes = np.vstack([usual[0], rng.permuted(usual[1:], axis=1)])
+    return by_own_classes(classes, history.shown)
+
+
 def _sit(
     protocol: Protocol,
     trials: pd.DataFrame,
-    history: History,
     intended: np.ndarray,
     lapse: float,
     rng: np.random.Generator,
 ) -> Iterator[tuple[np.ndarray, int, bool, np.ndarray]]:
     """What is given, in order: its rows, its block, whether it is a correction, and the choices."""
-    steps, lengths = protocol.steps, [step.n_trials * len(step.feedback) for step in protocol.steps]
-    pairs = pair_places(protocol.design)[
-        trials["sample_member"].cat.codes, trials["comparison_member"].cat.codes
-    ]
-    feedback = (trials["feedback"] if "feedback" in trials else trials["phase"] == "training").to_numpy()
-    rows = np.arange(0)
+    steps, sheets, rows = protocol.steps, sheets_of(protocol, trials), np.arange(0)
 
     def deal(step: int, share: int) -> Sheet:
         nonlocal rows
-        rows = sum(lengths[:step]) + steps[step].n_trials * share + np.arange(steps[step].n_trials)
-        dealt = Dealt(pairs[rows], history.shown[rows], history.answers[rows])
-        return Sheet(dealt, feedback[rows], Marker(protocol.design, steps[step]).part_of[dealt.pair])
+        rows, sheet = sheets[step, share]
+        return sheet
 
     pieces = Course(protocol, deal, perseveres=protocol.is_plain).until(len(steps))
     with suppress(StopIteration):

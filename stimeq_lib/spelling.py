@@ -1,15 +1,46 @@
 """Match words as people type them."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
+from unicodedata import normalize
 
 from stimeq_lib.errors import StimeqError
 
+UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))  # they come with pasted text
+NEGATIVE = re.compile(r"[-−]\.?[0-9]")
+WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:[.,]0)?")
+
 
 def plain(word: object) -> str:
-    """A word without its case and separators, so that `Select_Reject` and `select-reject` compare equal."""
-    return "".join(str(word).replace("_", " ").replace("-", " ").lower().split())
+    """A word without its case and separators, so that `Select_Reject` and `select-reject` compare equal.
+
+    A number keeps its sign.
+    """
+    text = "".join(_as_seen(str(word)).lower().split())
+    sign, rest = ("-", text[1:]) if NEGATIVE.match(text) else ("", text)
+    return sign + rest.replace("_", "").replace("-", "")
+
+
+def identity(name: str) -> str:
+    """What all spellings of one participant's name share. A spreadsheet makes 7 of 007."""
+    return digits[1] if (digits := WHOLE_NUMBER.fullmatch(text := as_read(name))) else text
+
+
+def as_read(name: str) -> str:
+    """Without what a reader would not notice: its case, spacing and Unicode form."""
+    return " ".join(_as_seen(name).casefold().split())
+
+
+def _as_seen(text: str) -> str:
+    return normalize("NFC", text.translate(UNSEEN))
+
+
+def some(names: Iterable[object], most: int = 20) -> str:
+    """A list in a sentence, cut short if it is long."""
+    listed = [str(name) for name in names]
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
 
 
 def choose(kind: str, choices: Iterable[Any], word: object) -> Any:

@@ -94,6 +94,17 @@ class History:
                 group[other] = group[sample]
         return self._by_then(since)
 
+    def times_together(self) -> np.ndarray:
+        """How often each comparison had been shown with the sample in training, in either role."""
+        span, taught = len(self.shown) + 1, self.taught
+
+        def key(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+            return (np.minimum(one, other).astype(np.int64) * self.n_stimuli + np.maximum(one, other)) * span
+
+        showings = np.sort(key(taught.sample, taught.comparison) + taught.trial + 1)
+        asked = key(self.shown[:, :1], self.shown[:, 1:])
+        return np.searchsorted(showings, asked + self.now + 1) - np.searchsorted(showings, asked)
+
     def shortcuts(self, stages: np.ndarray | None = None) -> dict[str, np.ndarray]:
         """Each shortcut's chance on each trial, as in the audit. `stages` numbers each trial's, from 1."""
         stages = np.ones(len(self.shown), int) if stages is None else stages

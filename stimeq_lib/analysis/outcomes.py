@@ -1,7 +1,7 @@
 """What became of each learner or participant: one status, by one rule."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from statistics import multimode
 from typing import Any
@@ -14,7 +14,7 @@ from stimeq_lib.mts.protocol import Protocol, Stage, reaches
 
 STATUSES = ("passed", "passed on retest", "failed test", "failed training", "incomplete")
 PASSED, ON_RETEST, FAILED_TEST, FAILED_TRAINING, INCOMPLETE = STATUSES
-COLUMNS = ["status", "training_trials", "test_trials", "attempts", "accuracy"]
+COLUMNS = ["status", "training_trials", "test_trials", "planned_test_trials", "attempts", "accuracy"]
 ALL_TESTS = ("test", "")  # stands for them where a log names none of the protocol's
 
 
@@ -23,6 +23,7 @@ class Attempt:
     """One go at a test or a probe: the trials and the correct responses, for each kind that decides it."""
 
     counts: dict[str, list[int]] = field(default_factory=lambda: defaultdict(lambda: [0, 0]))
+    blocks: list[tuple[str, int]] = field(default_factory=list)  # each a stage and a number
 
     @property
     def n_trials(self) -> int:
@@ -58,11 +59,7 @@ def outcomes(
     training = stages.assign(stopped=stopped, out_of_blocks=out_of_blocks).groupby(learner, observed=True)
     trained = training[["n_trials", "stopped", "out_of_blocks"]].sum().reindex(mastered.index, fill_value=0)
 
-    tested: dict[Any, list[tuple]] = defaultdict(list)
-    columns = ["phase", "stage", "block", "derived", "n_trials", "n_correct"]
-    keys = pd.MultiIndex.from_frame(counts[learner]) if len(learner) > 1 else counts[learner[0]]
-    for key, row in zip(keys, counts[columns].itertuples(index=False, name=None), strict=True):
-        tested[key].append(row)
+    tested = _by_learner(counts, learner)
     attempts = [_attempts(tested[key], hurdles) for key in mastered.index]
     usual = _usual_length(attempts)
     rows = []
@@ -73,17 +70,34 @@ def outcomes(
         tests = [each for (phase, _), each in own.items() if phase == "test"]
         last = [count for each in tests for count in each[-1].counts.values()]
         n_last, n_correct = sum(n for n, _ in last), sum(correct for _, correct in last)
-        rows.append(
-            (
-                status,
-                n_trials,
-                n_last,
-                max(map(len, tests), default=0),
-                n_correct / n_last if n_last else None,
-            )
-        )
+        planned = sum(hurdles[name].n_trials or usual for name in _due(own, hurdles))
+        accuracy = n_correct / n_last if n_last else None
+        rows.append((status, n_trials, n_last, planned, max(map(len, tests), default=0), accuracy))
     table = pd.DataFrame(rows, mastered.index, COLUMNS).astype({"accuracy": float})
     return table.assign(mastered=mastered).reset_index()
+
+
+def attempt_numbers(protocol: Protocol, counts: pd.DataFrame) -> pd.DataFrame:
+    """For each block of a participant's that decides anything: its `attempt`, and of how many."""
+    hurdles = _hurdles(protocol, counts["derived"].unique())
+    rows = [
+        (participant, phase, stage, block, number, len(attempts))
+        for participant, own in _by_learner(counts, ["participant"]).items()
+        for (phase, _), attempts in _attempts(own, hurdles).items()
+        for number, attempt in enumerate(attempts, 1)
+        for stage, block in attempt.blocks
+    ]
+    return pd.DataFrame(rows, columns=["participant", "phase", "stage", "block", "attempt", "attempts"])
+
+
+def _by_learner(counts: pd.DataFrame, learner: list[str]) -> dict[Any, list[tuple]]:
+    tested: dict[Any, list[tuple]] = defaultdict(list)
+    columns = ["phase", "stage", "block", "derived", "n_trials", "n_correct", "is_retest"]
+    keys = pd.MultiIndex.from_frame(counts[learner]) if len(learner) > 1 else counts[learner[0]]
+    rows = counts.reindex(columns=columns, fill_value=False).itertuples(index=False, name=None)
+    for key, row in zip(keys, rows, strict=True):
+        tested[key].append(row)
+    return tested
 
 
 def _hurdles(protocol: Protocol, logged_kinds: Iterable[str]) -> dict[tuple[str, str], Hurdle]:
@@ -110,21 +124,31 @@ def _hurdles(protocol: Protocol, logged_kinds: Iterable[str]) -> dict[tuple[str,
 def _attempts(
     rows: list[tuple], hurdles: Mapping[tuple[str, str], Hurdle]
 ) -> dict[tuple[str, str], list[Attempt]]:
-    """A new block begins a new attempt, once the last one has had all its trials."""
+    """A new block begins a new attempt once the last one has had all its trials, or if it `is_retest`."""
     as_planned = all((phase, stage) in hurdles for phase, stage, *_ in rows if phase == "test")
     attempts: dict[tuple[str, str], list[Attempt]] = {}
-    last_block: dict[tuple[str, str], tuple[str, int]] = {}
-    for phase, stage, block, kind, n_trials, n_correct in rows:
+    for phase, stage, block, kind, n_trials, n_correct, is_retest in rows:
         name = ALL_TESTS if phase == "test" and not as_planned else (phase, stage)
         if not (n_trials and name in hurdles and kind in hurdles[name].kinds):
             continue
         own = attempts.setdefault(name, [Attempt()])
-        if last_block.get(name) != (stage, block) and 0 < hurdles[name].n_trials <= own[-1].n_trials:
-            own.append(Attempt())
-        last_block[name] = stage, block
+        if (stage, block) not in own[-1].blocks:
+            if own[-1].blocks and (is_retest or 0 < hurdles[name].n_trials <= own[-1].n_trials):
+                own.append(Attempt())
+            own[-1].blocks.append((stage, block))
         own[-1].counts[kind][0] += n_trials
         own[-1].counts[kind][1] += n_correct
     return attempts
+
+
+def _due(
+    attempts: Container[tuple[str, str]], hurdles: Mapping[tuple[str, str], Hurdle]
+) -> list[tuple[str, str]]:
+    """The tests that a learner must finish."""
+    planned = [
+        name for name, hurdle in hurdles.items() if name[0] == "test" and name != ALL_TESTS and hurdle.kinds
+    ]
+    return [ALL_TESTS] if ALL_TESTS in attempts or not planned else planned
 
 
 def _usual_length(attempts: list[dict[tuple[str, str], list[Attempt]]]) -> int:
@@ -144,10 +168,7 @@ def _status(
         own, hurdle = attempts.get(name, []), hurdles[name]
         return len(own) >= hurdle.fewest_attempts and own[-1].n_trials >= (hurdle.n_trials or usual_length)
 
-    planned = [
-        name for name, hurdle in hurdles.items() if name[0] == "test" and name != ALL_TESTS and hurdle.kinds
-    ]
-    finished = all(map(is_whole, [ALL_TESTS] if ALL_TESTS in attempts or not planned else planned))
+    finished = all(map(is_whole, _due(attempts, hurdles)))
     passes = {name: [each.reaches(hurdles[name].mark) for each in own] for name, own in attempts.items()}
     failed_probes = [
         name for name, own in passes.items() if name[0] == "probe" and not own[-1] and is_whole(name)

@@ -161,7 +161,7 @@ def with_derivation(table: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
         for (sample, comparison), how in derived.items()
     ]
     described = pd.DataFrame(rows, columns=[*PAIR[1:], "derived", "nodes"]).astype({"derived": RELATIONS})
-    table = table.merge(described, how="left").fillna({"derived": "combined", "nodes": 0})
+    table = table.merge(described, how="left", on=PAIR[1:]).fillna({"derived": "combined", "nodes": 0})
     return table.astype(dict.fromkeys(PAIR[1:], pd.CategoricalDtype(list(protocol.stimuli))) | {"nodes": int})
 
 

@@ -25,7 +25,16 @@ ALPHA = 0.05
 PUBLISHED_ROUNDING = 0.005
 LEAST_SD = 0.01  # scores are counts, so a few seeds can tie without their mean being certain
 SCORE = [*CELL, "test"]
-NO_FACTORS = {"seed", "participant", *COUNTS, "accuracy", "invalid_rate", "mastered", "by_construction"}
+NO_FACTORS = {
+    "seed",
+    "participant",
+    *COUNTS,
+    "accuracy",
+    "invalid_rate",
+    "mastered",
+    "by_construction",
+    "status",
+}
 
 
 def seed_spread(scores: pd.DataFrame, by: Sequence[str] = SCORE, measure: str = "accuracy") -> pd.DataFrame:

@@ -194,6 +194,13 @@ def read_conditions(path: Path) -> Sequence[Design | Protocol]:
         return batch_in(file, name="design", agents=["probabilistic"]).designs()
 
 
+def designs_by_group(given: GivenDesign) -> dict[str, Design | Protocol]:
+    """The design of each group. One with no groups is under the empty name."""
+    if isinstance(given, str | PathLike) and is_protocol(file := YamlFile(Path(given).expanduser())):
+        given = protocol_in(file)
+    return dict(given) if isinstance(given, Sweep) else {"": one_design(given)}
+
+
 def one_design(given: GivenDesign, group: str | None = None) -> Design | Protocol:
     """A design as it is, or from its file. `group` picks one from a protocol that has several."""
     if isinstance(given, str | PathLike) and is_protocol(file := YamlFile(Path(given).expanduser())):

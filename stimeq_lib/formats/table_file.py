@@ -6,47 +6,89 @@ empty rows, stray spaces and columns that nobody asked for. Every value stays te
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from io import StringIO
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile, ZipFile
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+from bs4 import UnicodeDammit
 
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import replacing
+from stimeq_lib.formats import xlsx
 from stimeq_lib.spelling import plain
 
 MAX_BYTES = 100_000_000
-MAX_UNPACKED_BYTES = 500_000_000
 MAX_ROWS = 500_000
-SHEET_ROWS = 2**20  # all that Excel has
+MAX_CELLS = 50_000_000
 HEADER_WITHIN = 50  # lines
 SEPARATORS = ",;\t|"
+STRAY_QUOTE = "has a stray quotation mark, which would swallow the rows below it. Remove or close it."
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
-class TableFile:
-    """The wanted columns of a CSV or xlsx file.
+class Page(NamedTuple):
+    """A text file or one sheet, with its likeliest header found."""
 
-    `rows` holds them as text, under a spreadsheet's row numbers. `title` holds the rows above the header.
+    path: Path
+    sheet: str  # empty unless the file has several
+    title: list[list[str]]  # the rows above the header
+    header: list[str]
+    records: xlsx.Records  # below it
+    separator: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.path} [{self.sheet}]" if self.sheet else str(self.path)
+
+    def found(self, names: Sequence[str]) -> int:
+        return _found(names, self.header)
+
+
+@contextmanager
+def pages(path: Path, names: Sequence[str]) -> Iterator[list[Page]]:
+    """A header is the row that has most of these names."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise StimeqError(
+                f"{path}: is past the limit of {MAX_BYTES // 10**6} MB. Remove the unused columns."
+            )
+        if path.suffix.lower() not in xlsx.SUFFIXES:
+            yield [_text_page(path, names)]
+            return
+        with xlsx.sheets(path) as sheets:
+            yield [_sheet_page(path, name * (len(sheets) > 1), rows, names) for name, rows in sheets.items()]
+    except OSError as error:
+        raise StimeqError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+
+
+class TableFile:
+    """The table in a CSV or xlsx file, or on one `Page` of it.
+
+    `rows` holds the wanted columns as text, under a spreadsheet's row numbers, and `others` the rest.
     """
 
-    def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> None:
-        self.path, self._required, self._wanted = path, required, [*required, *optional]
-        try:
-            if path.stat().st_size > MAX_BYTES:
-                raise self.error(f"is past the limit of {MAX_BYTES // 10**6} MB. Remove the unused columns.")
-            self.rows = self._read_workbook() if path.suffix.lower() == ".xlsx" else self._read_text()
-        except OSError as error:
-            raise self.error(f"cannot be read ({error.strerror}). Check the path.") from None
-        except UnicodeDecodeError:
-            raise self.error("is not UTF-8 text. In a spreadsheet, save it as “CSV UTF-8” or xlsx.") from None
+    def __init__(self, source: Path | Page, required: Sequence[str], optional: Sequence[str] = ()) -> None:
+        self._required, self._wanted = required, [*required, *optional]
+        if isinstance(source, Page):
+            self._read(source)
+            return
+        self.where = str(source)
+        with pages(source, self._wanted) as found:
+            whole = [page for page in found if page.found(required) == len(required)]
+            if len(whole) > 1:
+                sheets = [page.sheet for page in whole]
+                raise self.error(f"has a table on each of the sheets {sheets!r:.200}. Join them on one.")
+            self._read(max(whole or found, key=lambda page: page.found(self._wanted)))
+        if self.rows.empty:
+            raise self.error("has no rows below its header.")
 
     def error(self, cause: str, row: int | None = None) -> StimeqError:
-        return StimeqError(f"{self.path}{f', row {row}' if row else ''}: {cause}")
+        return StimeqError(f"{self.where}{f', row {row}' if row else ''}: {cause}")
 
     def refuse(self, bad: pd.Series, cause: Callable[[int], str]) -> None:
         """Raise an error at the first bad row, if there is one. `cause` is given that row's number."""
@@ -64,101 +106,136 @@ class TableFile:
         )
         return digits.astype("int64")
 
-    def _read_text(self) -> pd.DataFrame:
-        with self.path.open(encoding="utf-8-sig", newline="") as file:
-            top = list(islice(file, HEADER_WITHIN))
-            split = {mark: [line.replace('"', "").split(mark) for line in top] for mark in SEPARATORS}
-            separator, above = self._find_header(split)
-            lines = chain(top[above:], file)
-            records = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-            return self._read(split[separator][:above], records, f"Quote any that hold {separator!r}.")
-
-    def _read_workbook(self) -> pd.DataFrame:
-        from openpyxl import load_workbook  # slow to import
-
-        try:
-            with ZipFile(self.path) as archive:
-                if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise self.error(f"unpacks past the limit of {MAX_UNPACKED_BYTES // 10**6} MB. Split it.")
-            with closing(load_workbook(self.path, read_only=True, data_only=True)) as book:
-                tops = {
-                    page.title: list(islice(_sheet_rows(page), HEADER_WITHIN)) for page in book.worksheets
-                }
-                name, above = self._find_header(tops)
-                enough = min(3, self._names_found(tops[name][above]))
-                alike = [n for n, top in tops.items() if any(self._names_found(row) >= enough for row in top)]
-                if len(alike) > 1:
-                    raise self.error(f"has a table on each of the sheets {alike!r:.200}. Join them on one.")
-                records = islice(_sheet_rows(book[name]), above, None)
-                return self._read(tops[name][:above], records, "Give every column a name.")
-        except (BadZipFile, KeyError, SyntaxError):  # the last is XML's
-            raise self.error("is not a sound xlsx workbook. Save it again, with no password.") from None
-
-    def _names_found(self, cells: list[str]) -> int:
-        return len(set(map(plain, self._wanted)) & set(map(plain, cells)))
-
-    def _find_header(self, readings: Mapping[str, list[list[str]]]) -> tuple[str, int]:
-        """The separator or sheet, and the row of it, that give most of the wanted names."""
-        found = {
-            (reading, row): self._names_found(cells)
-            for reading, top in readings.items()
-            for row, cells in enumerate(top)
-        }
-        if not any(found.values()):
+    def _read(self, page: Page) -> None:
+        self.where, self.path, self.header = page.name, page.path, page.header
+        if not page.found(self._wanted):
             names = ", ".join(self._required or self._wanted[:3])
             raise self.error(f"has no header. Its first row should name columns such as {names}.")
-        return max(found, key=found.__getitem__)
+        places = self._places(header_row := len(page.title) + 1)
+        rows, header, width = {}, tuple(self.header), len(self.header)
+        remedy = f"Quote any that hold {page.separator!r}." if page.separator else "Give every column a name."
+        for row, record in enumerate(page.records, header_row + 1):
+            cells = tuple(map(str.strip, record))
+            if "'" in "".join(cells):
+                cells = tuple(map(_unguarded, cells))
+            if any(cells[width:]):
+                raise self.error(f"has more values than the header. {remedy}", row)
+            if any(cells) and cells != header:  # files that were joined repeat their header
+                rows[row] = cells[:width] + ("",) * (width - len(cells))
+                if len(rows) > MAX_ROWS or len(rows) * width > MAX_CELLS:
+                    raise self.error(
+                        f"is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Split it."
+                    )
+        table = pd.DataFrame(list(rows.values()), index=list(rows), columns=range(width), dtype=str)
+        self.rows = table[list(places.values())].set_axis(list(places), axis=1)
+        others = {name: at for at, name in enumerate(self.header) if name and at not in places.values()}
+        self.others = table[list(others.values())].set_axis(list(others), axis=1)
 
-    def _read(self, title: list[list[str]], records: Iterator[list[str]], remedy: str) -> pd.DataFrame:
-        self.title = [[cell.strip() for cell in cells] for cells in title]
-        rows, row, header_row = {}, len(title), len(title) + 1
-        try:
-            self.header, row = [name.strip() for name in next(records)], header_row
-            places = self._places(self.header, header_row)
-            for row, record in enumerate(records, header_row + 1):
-                cells = [cell.strip() for cell in record]
-                if any(cells[len(self.header) :]):
-                    raise self.error(f"has more values than the header. {remedy}", row)
-                if any(cells) and cells != self.header:  # files that were joined repeat their header
-                    rows[row] = [_unguarded(cells[at]) if at < len(cells) else "" for at in places.values()]
-                    if row > MAX_ROWS + header_row:
-                        raise self.error(f"is past the limit of {MAX_ROWS:,} rows. Split it.")
-        except csv.Error as error:
-            raise self.error(f"cannot be read ({error}). Look for a stray quotation mark.", row + 1) from None
-        if not rows:
-            raise self.error("has no rows below its header.")
-        return pd.DataFrame(list(rows.values()), index=list(rows), columns=list(places))
-
-    def _places(self, header: list[str], row: int) -> dict[str, int]:
-        names = list(map(plain, header))
+    def _places(self, row: int) -> dict[str, int]:
+        names = list(map(plain, self.header))
         for name in self._wanted:
             if names.count(plain(name)) > 1:
                 raise self.error(f"has two columns named {name}. Remove or rename one.", row)
         if missing := [name for name in self._required if plain(name) not in names]:
-            found = f"{', '.join(filter(None, header)):.200}"
+            found = f"{', '.join(filter(None, self.header)):.200}"
             raise self.error(
                 f"has no column named {' or '.join(missing)}. Add it, or rename one of: {found}.", row
             )
         return {name: names.index(plain(name)) for name in self._wanted if plain(name) in names}
 
 
-def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # the size that a sheet claims can be wrong either way
-    for values in islice(sheet.iter_rows(values_only=True), SHEET_ROWS):
-        yield ["" if value is None else str(value) for value in values]
+def _found(names: Sequence[str], cells: list[str]) -> int:
+    return len(set(map(plain, names)) & set(map(plain, cells)))
+
+
+def _header_among(top: list[list[str]], names: Sequence[str]) -> tuple[int, int]:
+    """How many of the names the best row has, and its place."""
+    wanted = set(map(plain, names))
+    counts = [len(wanted.intersection(plain(cell[:100]) for cell in cells)) for cells in top] or [0]
+    return max(counts), counts.index(max(counts))
+
+
+def _stripped(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells]
+
+
+def _sheet_page(path: Path, sheet: str, records: xlsx.Records, names: Sequence[str]) -> Page:
+    top = [_stripped(cells) for cells in islice(records, HEADER_WITHIN)] or [[]]
+    _, at = _header_among(top, names)
+    return Page(path, sheet, top[:at], top[at], chain(top[at + 1 :], records))
+
+
+def _text_page(path: Path, names: Sequence[str]) -> Page:
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    lines = StringIO(text, newline="")
+    top = list(islice(lines, HEADER_WITHIN))
+    split = {mark: [line.replace('"', "").split(mark) for line in top] for mark in SEPARATORS}
+    headers = {mark: _header_among(rows, names) for mark, rows in split.items()}
+    separator = max(headers, key=lambda mark: headers[mark][0])
+    found, at = headers[separator]
+    records = _records(path, chain(top[at:], lines), separator, at + 1)
+    title = [_stripped(cells) for cells in split[separator][:at]]
+    return Page(path, "", title, _stripped(next(records)) if found else [], records, separator)
+
+
+def _records(path: Path, lines: Iterator[str], separator: str, first_row: int) -> xlsx.Records:
+    """A quotation mark that opens a cell and is never closed would lose rows in silence."""
+    csv.field_size_limit(MAX_BYTES)
+    end, width, raw = "\0", 0, list[str]()
+
+    def noted() -> Iterator[str]:
+        for line in chain(lines, [end]):
+            raw.append(line)
+            yield line
+
+    for row, record in enumerate(csv.reader(noted(), delimiter=separator, skipinitialspace=True), first_row):
+        if record == [end]:
+            return
+        if len(raw) > 1:
+            inner = (line for cell in record for line in cell.splitlines()[1:])
+            if record[-1].endswith(end) or any(line.count(separator) == width - 1 > 2 for line in inner):
+                raise StimeqError(f"{path}, row {row}: {STRAY_QUOTE}")
+        if len(record) > width > 0 and len(whole := _with_inner_quotes("".join(raw), separator)) == width:
+            record = whole
+        width = width or len(record)
+        raw.clear()
+        yield record
+
+
+def _with_inner_quotes(line: str, separator: str) -> list[str]:
+    """PsychoPy quotes a cell that has a comma, and leaves the quotation marks within it as they are."""
+    cells, is_open = list[list[str]](), False
+    for part in line.rstrip("\r\n").split(separator):
+        if not is_open:
+            cells.append([])
+            marks = 0
+        cells[-1].append(part)
+        marks += part.count('"')
+        is_open = cells[-1][0].startswith('"') and not (marks % 2 == 0 and part.endswith('"'))
+    return [cell[1:-1] if cell.startswith('"') else cell for cell in map(separator.join, cells)]
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
     """Write a CSV file that a spreadsheet can safely open."""
+    table = for_spreadsheets(table)
+    for name in table.select_dtypes(["float64", "integer"]):  # each different number is spelt out once
+        codes, numbers = pd.factorize(table[name])
+        table[name] = np.array([*map(str, numbers), ""], object)[codes]
     with replacing(path) as file:
-        for_spreadsheets(table).to_csv(file, index=False, lineterminator="\n")
+        file.write(for_excel(table.to_csv(index=False, lineterminator="\n")))
+
+
+def for_excel(text: str) -> bytes:
+    """Without a byte-order mark, Excel garbles accents. Text that has none is left as any program expects."""
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def for_spreadsheets(table: pd.DataFrame) -> pd.DataFrame:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     guarded = table.rename(columns=_guarded)
     for column in guarded.select_dtypes(exclude=["number", "bool"]):
-        guarded[column] = guarded[column].map(_guarded)
+        if any(_guarded(value) is not value for value in guarded[column].unique()):
+            guarded[column] = guarded[column].map(_guarded)
     return guarded
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from statistics import mode
 from typing import Any, NamedTuple, Self
 
@@ -165,7 +166,7 @@ class Protocol:
     def stimulus_names(self) -> list[str]:
         """The user's name for each row of `Design.stimuli`. Dummies keep theirs."""
         own = [stimulus for stimuli in self.stimuli.values() for stimulus in stimuli]
-        return [*own, *self.design.stimuli.index[len(own) :]]
+        return [*own, *_dummies(self.design)]
 
     def named(self, trials: pd.DataFrame) -> pd.DataFrame:
         """A table of the design's trials, with the user's names for the members and stimuli."""
@@ -224,3 +225,8 @@ def trials_of(design: Design, stage: Stage, relations: Iterable[Relation]) -> pd
         codes = stage.stimulus_of(design)[trials[column].cat.codes]
         trials[column] = pd.Categorical.from_codes(codes, dtype=trials[column].dtype)
     return trials
+
+
+@lru_cache(64)
+def _dummies(design: Design) -> tuple[str, ...]:
+    return tuple(design.stimuli.index[design.classes * design.members :])

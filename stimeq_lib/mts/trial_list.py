@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.mts.course import UNCOUNTED, Marker
-from stimeq_lib.mts.dealer import Dealer, Dealt, dealt_table, every_pair
+from stimeq_lib.mts.course import UNCOUNTED, Marker, Sheet
+from stimeq_lib.mts.dealer import Dealer, Dealt, dealt_table, every_pair, pair_places
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.protocol import MASTERY, Protocol, Relation, Stage
+from stimeq_lib.mts.trials import stimulus_numbers
 
 MAX_TRIALS_EACH = 10_000
 MAX_TRIALS = 500_000
@@ -44,13 +45,11 @@ def protocol_for(design: Design, block_length: int | None = None) -> Protocol:
     return Protocol(design.title, "", design, stimuli, stages, tests)
 
 
-def trial_list(protocol: Protocol, participants: int, seed: int, max_run: int) -> pd.DataFrame:
-    """Each block once for each participant, whose trials depend only on their number and the seed.
-
-    A stage that thins feedback has a block for each share.
-    """
-    design, steps = protocol.design, protocol.steps
-    blocks = [(place, share) for place, step in enumerate(steps) for share in range(len(step.feedback))]
+def trial_list(
+    protocol: Protocol, participants: int, seed: int, max_run: int, first: int = 1
+) -> pd.DataFrame:
+    """Each block once for each participant, whose trials depend only on their number and the seed."""
+    design, steps, blocks = protocol.design, protocol.steps, blocks_of(protocol)
     each = sum(steps[place].n_trials for place, _ in blocks)
     if each > MAX_TRIALS_EACH or each * participants > MAX_TRIALS:
         raise StimeqError(
@@ -58,14 +57,15 @@ def trial_list(protocol: Protocol, participants: int, seed: int, max_run: int) -
             f"{MAX_TRIALS_EACH:,} each or {MAX_TRIALS:,} in all. Make the design or the group smaller."
         )
     dealers, markers = [Dealer(design, step) for step in steps], [Marker(design, step) for step in steps]
-    sheets, names = [], [f"P{number:03}" for number in range(1, participants + 1)]
-    for number in range(1, participants + 1):
+    sheets, numbers = [], range(first, first + participants)
+    for number in numbers:
         rng = np.random.default_rng([seed, number])
         met = np.zeros((2, *[len(protocol.stimulus_names)] * 2), np.int16)  # in tests, and in training
         for place, share in blocks:
             trials = dealers[place].deal(rng, met[int(steps[place].trains)])
             sheets.append(markers[place].sheet(_without_long_runs(trials, max_run, rng), share, rng))
 
+    names = [f"P{number:03}" for number in numbers]
     phases = protocol.phases
     places = pd.DataFrame(
         [(name, phases[place], steps[place].name, 1 + share) for name in names for place, share in blocks],
@@ -78,6 +78,30 @@ def trial_list(protocol: Protocol, participants: int, seed: int, max_run: int) -
     mixed_in = np.concatenate([sheet.part == UNCOUNTED for sheet in sheets]) & (table["phase"] == "training")
     feedback = np.concatenate([sheet.feedback for sheet in sheets])
     return table.assign(phase=table["phase"].mask(mixed_in, "probe"), feedback=feedback)
+
+
+def blocks_of(protocol: Protocol) -> list[tuple[int, int]]:
+    """Those in a participant's list: the place of each step, with that of each of its shares of feedback."""
+    return [
+        (place, share) for place, step in enumerate(protocol.steps) for share in range(len(step.feedback))
+    ]
+
+
+def sheets_of(protocol: Protocol, trials: pd.DataFrame) -> dict[tuple[int, int], tuple[np.ndarray, Sheet]]:
+    """One participant's list, cut back into its blocks: the rows of each, and its sheet."""
+    (shown, answers), sheets, start = stimulus_numbers(trials), {}, 0
+    pairs = pair_places(protocol.design)[
+        trials["sample_member"].cat.codes, trials["comparison_member"].cat.codes
+    ]
+    feedback = (trials["feedback"] if "feedback" in trials else trials["phase"] == "training").to_numpy()
+    for place, share in blocks_of(protocol):
+        rows = np.arange(start, start := start + protocol.steps[place].n_trials)
+        parts = Marker(protocol.design, protocol.steps[place]).part_of[pairs[rows]]
+        sheets[place, share] = (
+            rows,
+            Sheet(Dealt(pairs[rows], shown[rows], answers[rows]), feedback[rows], parts),
+        )
+    return sheets
 
 
 def _numbered(name: str, count: int) -> list[str]:

@@ -11,12 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.files import drafting, replacing
+from stimeq_lib.files import LIST, drafting, replacing
 from stimeq_lib.formats.records import DamagedRecordError, encode_record, read_record
 from stimeq_lib.run.folders import unused_number
 from stimeq_lib.run.unlisted import JSON, looks_unedited, looks_whole, recognise
-
-LIST = ".stimeq-files.json"
 
 Digests = dict[str, list[str]]
 """For each file, the contents that it may rightly have: two while it is being replaced."""

@@ -17,6 +17,7 @@ from stimeq_lib.analysis.scores import CELL, COUNTS, PAIR, score_tests, with_var
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.params import BatchParams
 from stimeq_lib.formats.records import FIRST_RELEASE, DamagedRecordError, encode_record, read_record
+from stimeq_lib.formats.table_file import for_excel
 from stimeq_lib.formats.values import own_agents_unopened
 from stimeq_lib.jobs import Job, labelled
 from stimeq_lib.mts.design import Design
@@ -49,7 +50,7 @@ def collate(folder: Path, params: BatchParams, failures: Mapping[str, str]) -> N
     record = {"params": params.to_dict(), "versions": versions, "failures": dict(failures), "runs": runs}
     contents = {
         "pairs.parquet": table.to_parquet(index=False, compression="zstd"),
-        "scores.csv": score_tests(table).to_csv(index=False, lineterminator="\n").encode(),
+        "scores.csv": for_excel(score_tests(table).to_csv(index=False, lineterminator="\n")),
         RECORD: encode_record(record),
     }
     files = OwnFiles(folder, RECORD)

@@ -105,8 +105,7 @@ def judged_outcomes(cohorts: Cohorts) -> pd.DataFrame:
 
 
 def _protocols(cohorts: Cohorts) -> list[Protocol]:
-    groups = cohorts.groups.values() if isinstance(cohorts, ProtocolResults) else []
-    return [group.protocol for group in groups] or [cohorts.protocol]
+    return [group.protocol for group in cohorts.groups.values()] or [cohorts.protocol]
 
 
 def _label(cohorts: Cohorts) -> str:

@@ -104,16 +104,17 @@ def protocol_heatmaps(results: ProtocolResults) -> Plate:
 @styled
 def pair_grid(protocol: Protocol, maps: Sequence[tuple[str, pd.DataFrame]], label: str) -> Plate:
     """A titled heatmap of each table's mean accuracy by sample and comparison member."""
-    design, names = protocol.design, [_short(name, 12) for name in protocol.stimuli]
+    design, names = protocol.design, [fill(name, 14) for name in protocol.stimuli]
     per_row = min(len(maps), MAPS_PER_ROW if design.members <= 7 else 2)
     n_rows, side = -(-len(maps) // per_row), min(2.6, (PAGE_WIDTH - 0.8) / per_row)
     width = max(4.5, side * per_row + 0.8)
     title = f"Accuracy by sample (rows) and comparison, trained pairs boxed. {_heading(protocol, label)}"
     title = "\n".join(fill(line, int(14 * width)) for line in title.splitlines())
-    figure = Plate(width, (side + 0.25) * n_rows + 0.75 + 0.15 * max(1, title.count("\n")))
+    labels = 0.15 * max(fill(name, 22).count("\n") for name, _ in maps)
+    figure = Plate(width, (side + 0.25 + labels) * n_rows + 0.75 + 0.15 * max(1, title.count("\n")))
     figure.suptitle(title)
     for i, (name, scores) in enumerate(maps):
-        axes = figure.add_subplot(n_rows, per_row, i + 1, title=_short(name, 24), box_aspect=1)
+        axes = figure.add_subplot(n_rows, per_row, i + 1, title=fill(name, 22), box_aspect=1)
         means = scores.groupby(PAIR[1:], observed=False)["accuracy"].mean()
         image = heatmap(axes, means.unstack(), design.chance, 7 if design.members <= 5 else 5)
         axes.set_xticks(range(len(names)), names, size=7, rotation=90 * (max(map(len, names)) > 2))
@@ -132,10 +133,6 @@ def _heading(protocol: Protocol, label: str) -> str:
     if protocol.source:
         return f"Protocol: {' '.join(protocol.source.split())}\n{label}"
     return f"{protocol.name}: {label}"
-
-
-def _short(name: str, longest: int) -> str:
-    return name if len(name) <= longest else f"{name[: longest - 1]}…"
 
 
 def label_of(results: ProtocolResults) -> str:

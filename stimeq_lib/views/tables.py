@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
+import numpy as np
 import pandas as pd
 
 from stimeq_lib.agents import AgentSettings
@@ -31,6 +32,7 @@ class Table:
     caption: str
     marked: Sequence[object] = ()
     decimals: int = 2
+    unmarked: Sequence[object] = ()  # rows
 
     def __repr__(self) -> str:
         return self.caption if self.data.empty else f"{self.caption}\n{self._text().to_string()}"
@@ -40,8 +42,9 @@ class Table:
         if self.data.empty:
             return caption
         cells = self._text().map(escape)
+        unmarked = np.array([row in self.unmarked for row in self.data.index])
         for column in self.marked:
-            marks = level(self.data[column]).map(MARKS).fillna("{}")
+            marks = level(self.data[column]).map(MARKS).mask(unmarked).fillna("{}")
             cells[column] = [mark.format(text) for mark, text in zip(marks, cells[column], strict=True)]
         for axis in (0, 1):
             names = [name and escape(str(name)) for name in cells.axes[axis].names]

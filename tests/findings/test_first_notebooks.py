@@ -172,14 +172,24 @@ def test_strategies_are_recovered(says):
     four, two = strategy_counts("strategy_counts(people)"), strategy_counts("two_classes =")
     assert all(made_by in verdict for (verdict, made_by), n in four.stack().items() if n)
     blind = "{} or guessing (the design cannot tell them apart)".format
-    assert four.loc[blind("reject control"), "reject control"] == four["reject control"].sum()
+    assert four.filter(like="reject control or guessing", axis=0)["reject control"].sum() == 20
     assert two.loc[blind("exclusion"), "exclusion"] == two["exclusion"].sum()
     assert two.loc["reject control", "reject control"] == two["reject control"].sum()
     both = ["equivalence", "exclusion"]
     says(
         PEOPLE,
         "Nobody is given a wrong strategy",
-        f"for {np.trace(four.loc[both, both])} of those {four[both].sum().sum()} participants",
+        f"for {four[both].sum().sum() - four.filter(like=' or '.join(both), axis=0).sum().sum()} of those {four[both].sum().sum()} participants",
         "Nor can it part reject control from guessing",
         "reject control shows plainly, and exclusion predicts nothing but guessing",
+    )
+    rare = strategy_counts("rarer =")
+    assert "equivalence" not in rare.index
+    says(
+        PEOPLE,
+        f"All {rare.loc['own classes', 'own classes']} with classes of their own are recognised",
+        f"{rare.loc['partial classes', 'partial classes']} of 20 with partial classes",
+        "outright for {} of 20, and for {} the".format(
+            *rare["co-occurrence"][["co-occurrence", "none fits"]]
+        ),
     )

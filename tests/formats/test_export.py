@@ -99,7 +99,32 @@ def test_a_pymts_experiment(tmp_path):
             assert all(row.values())
             assert row["correct_comp"] in row["comp"].split(":")
             assert (row["img_right"] == "n") == (i >= 14)
-    assert len((tmp_path / "pictures_needed.txt").read_text().split()) == 14
+    assert len((tmp_path / "pictures_needed.txt").read_text().split()) == 15
+    assert config["end_text"] in (tmp_path / "pictures_needed.txt").read_text().split()
+    assert (config["pos_sample"], config["pos_comps"]) == ([[0, 150]], [[-250, -150], [0, -150], [250, -150]])
+
+
+def test_pymts_plays_a_sound_beside_a_placeholder(tmp_path):
+    text = (
+        "comparisons: 2\nstimuli: {A: [bell.wav, horn.wav], B: [x, y]}\nstages: [{AB: 4}]\ntests: [{AB: 4}]"
+    )
+    sq.export_design(protocol_from(text, tmp_path), tmp_path / "ok", format="pymts")
+    block = pd.read_csv(tmp_path / "ok/P001/config/01_train_1.csv", sep=";")
+    assert (set(block["sample"]), set(block["sample_sound"])) == ({"sound.png"}, {"bell.wav", "horn.wav"})
+    with pytest.raises(sq.StimeqError, match="only as a sample"):
+        sq.export_design(protocol_from(text.replace("tests: [{AB", "tests: [{BA"), tmp_path), format="pymts")
+
+
+@pytest.mark.parametrize(("max_blocks", "warns"), [(2, False), (3, True)])
+def test_an_experiment_that_could_outlast_pymts_is_warned_of(max_blocks, warns, tmp_path):
+    text = f"{{classes: 3, members: 2, stages: [{{AB: 90, max_blocks: {max_blocks}}}], tests: [{{BA: 9}}]}}"
+    assert ("crashes" in sq.export_design(protocol_from(text, tmp_path), format="pymts").notes[-1]) == warns
+
+
+def test_a_second_export_continues_the_numbering():
+    later = sq.export_design(BIASED, participants=2, first=3).trials
+    whole = sq.export_design(BIASED, participants=4).trials
+    assert later.astype(str).equals(whole.iloc[len(later) :].reset_index(drop=True).astype(str))
 
 
 def test_fixed_blocks_are_listed_as_often_as_they_are_given(tmp_path):

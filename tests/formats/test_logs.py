@@ -91,9 +91,8 @@ def test_a_workbook(tmp_path):
 
     with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
         table.to_excel(book, sheet_name="one")
-        table.drop(columns="block").to_excel(book, sheet_name="other")
-    with pytest.raises(sq.StimeqError, match=r"sheets \['one', 'other'\]"):
-        sq.score_participants(DESIGN, tmp_path / "two.xlsx")
+        table.assign(participant="8").to_excel(book, sheet_name="other")
+    assert sq.score_participants(DESIGN, tmp_path / "two.xlsx").names == ["007", "8"]
     with pytest.raises(sq.StimeqError, match="not a sound xlsx"):
         score(CLEAN, tmp_path, name="text.xlsx")
 
@@ -128,16 +127,18 @@ def test_a_bad_row_is_named(old, new, message, tmp_path):
         score(CLEAN.replace(old, new), tmp_path)
 
 
-def test_sorted_rows_an_unfilled_list_and_a_log_given_twice_are_refused(tmp_path):
-    table = pd.read_csv(io.StringIO(CLEAN)).rename_axis("trial").sort_values("sample")
+def test_sorted_rows_are_put_back_if_their_numbers_allow(tmp_path):
+    table = pd.read_csv(io.StringIO(CLEAN), dtype=str).rename_axis("trial")
+    same(score(table.sort_values("sample").to_csv(), tmp_path), score(CLEAN, tmp_path))
+    table.index = table.groupby(["phase", "block"]).cumcount().rename("trial")
     with pytest.raises(sq.StimeqError, match="trial numbers go backwards"):
-        score(table.to_csv(), tmp_path)
-    sq.export_design(DESIGN, tmp_path / "out")
+        score(table[::-1].to_csv(), tmp_path)
+
+
+def test_an_unfilled_list_is_refused(tmp_path):
+    sq.export_design(DESIGN, tmp_path)
     with pytest.raises(sq.StimeqError, match="no response is filled in"):
-        sq.score_participants(DESIGN, tmp_path / "out/trials.csv")
-    (tmp_path / "copy.csv").write_text(table.assign(remark="checked").to_csv())
-    with pytest.raises(sq.StimeqError, match="is the same log as"):
-        sq.score_participants(DESIGN, tmp_path / "*.csv")
+        sq.score_participants(DESIGN, tmp_path / "trials.csv")
 
 
 def test_no_row_is_dropped_silently(tmp_path):
@@ -155,7 +156,7 @@ def test_no_row_is_dropped_silently(tmp_path):
     notes = "\n".join(people.notes)
     for said in [
         "map asks (log.csv, row 2)",
-        "files in order (log.csv, row 3)",
+        "as pretests (log.csv, row 3)",
         "from here on (log.csv, row 14)",
         "response (log.csv, row 11)",
     ]:
@@ -171,7 +172,7 @@ def test_sessions_join_and_files_name_their_participants(tmp_path):
     (tmp_path / "day2.csv").write_text("\n".join([header, *rows[:4]]))
     (tmp_path / "day10.csv").write_text("\n".join([header, *rows[4:]]).replace("Ann", "ANN"))
     people = sq.score_participants(DESIGN, tmp_path)
-    assert "later session" in people.notes[0]
+    assert "later session" in " ".join(people.notes)
     same(people, score(CLEAN.replace("participant", "x"), tmp_path, name="Ann.csv"))
 
 

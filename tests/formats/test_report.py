@@ -6,7 +6,7 @@ from stimeq_lib.studies import participants as report
 from tests.helpers import ROOT, in_process, stimeq
 
 DESIGN = ROOT / "params/designs/linear_biased.yml"
-NOTHING_TO_SHOW = ("<p><i>No training was", "<p><i>No table by test block", "<p><i>No tested pair")
+NOTHING_TO_SHOW = ("<p><i>No training was", "<p><i>No table ", "<p><i>No tested pair")
 NAMES = {"P001": "=1+1", "P002": "<script>$x^$ {0}", "P003": "007"}
 
 

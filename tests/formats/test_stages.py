@@ -94,4 +94,4 @@ def test_repeats_copied_into_an_exported_list(tmp_path):
     )
     people = sq.score_participants(design, tmp_path)
     assert (criterion_at(people), people.mastered.to_dict()) == ([60, 60, 120], {"P001": True})
-    assert "never given" in people.notes[0]
+    assert people.notes[0] == "Not scored, as they have no response: P002."

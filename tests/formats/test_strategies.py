@@ -41,13 +41,51 @@ def test_someone_given_every_trial_has_the_designs_own_shortcuts(design):
 
 @pytest.mark.parametrize(
     ("design", "merged"),
-    [(sq.Design(negatives="biased"), "reject control or guessing"), ("johnson", "exclusion or guessing")],
+    [
+        (sq.Design(negatives="biased"), "reject control or guessing"),
+        ("johnson", "exclusion or guessing"),
+    ],
 )
 def test_the_generating_strategy_is_recovered_or_the_design_is_blamed(design, merged):
     exported = sq.export_design(preset_protocol(design) if design == "johnson" else design, participants=25)
     people = sq.simulate_participants(exported, lapse=0.2)
     for made_by, found in zip(people.simulated, people.strategies.itertuples(), strict=True):
-        assert (found.strategy, found.why) == ((merged, SAME) if made_by in merged else (made_by, ""))
+        expected = (merged, SAME) if made_by in merged else (made_by, "")
+        assert (found.strategy, found.why) == expected or (made_by in found.strategy and found.why == TOO_FEW)
+    assert (people.strategies["why"] == TOO_FEW).mean() <= 0.2
+
+
+@pytest.mark.parametrize("strategy", ["co-occurrence", "partial classes", "own classes"])
+def test_the_rarer_strategies_are_recovered(strategy):
+    exported = sq.export_design(sq.Design(negatives="biased"), participants=10)
+    found = sq.simulate_participants(exported, strategy).strategies["strategy"]
+    assert found.str.contains(strategy).all()
+    assert (found == strategy).mean() >= 0.7
+
+
+@pytest.mark.parametrize(
+    ("formed", "otherwise", "verdict"),
+    [
+        ("sample.str.endswith('1')", "guess", "partial classes"),
+        ("nodes <= 1", "guess", "partial classes"),
+        ("test != 'baseline'", "err", "none fits"),
+        ("test == 'baseline'", "err", "none fits"),
+    ],
+)
+def test_less_than_whole_classes_is_not_called_equivalence(formed, otherwise, verdict, tmp_path):
+    text = "{classes: 3, members: 5, structure: LS, order: simultaneous, trials: 9, tests: [{%s}]}"
+    protocol = protocol_from(text % "baseline: 9, symmetry: 9, transitivity: 9", tmp_path)
+    trials = sq.simulate_participants(
+        sq.export_design(protocol, participants=5), "equivalence", lapse=0
+    ).trials
+    shown, answers = trials.filter(regex=r"comparison_\d").to_numpy(), stimulus_numbers(trials)[1]
+    knows = trials.astype({"sample": str}).eval(f"phase == 'training' or {formed}", engine="python")
+    missed = np.random.default_rng(0).integers(otherwise == "err", 3, len(trials)) * ~knows
+    trials = trials.assign(response=shown[np.arange(len(shown)), (answers + missed) % 3])
+    trials.drop(columns="is_correct").to_csv(tmp_path / "log.csv")
+    found = sq.score_participants(protocol, tmp_path / "log.csv").strategies["strategy"]
+    assert found.str.contains(verdict).all()
+    assert "equivalence" not in set(found)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -28,7 +29,11 @@ def read(content, folder):
         (CLEAN.replace("\nbo", "\nwho,trial_number,note\nbo"), [2, 4]),
         ('Pilot "B"; who, and when\n\n' + CLEAN, [4, 5]),
         ('rt,note,trial_number,who\n"1\n2",x,1,ann\n3,,2,bo', [2, 3]),
+        (CLEAN.encode("utf-16"), [2, 3]),
+        ('say,who,trial_number,note\n"Tap "go, go", then "stop"",ann,1,x\n5" wide,bo,2,', [2, 3]),
+        (f"log,who,trial_number,note\n{'x' * 200_000},ann,1,x\n,bo,2,", [2, 3]),
     ],
+    ids=lambda value: repr(value)[:60],
 )
 def test_a_table_as_people_save_it_keeps_its_row_numbers(text, rows, tmp_path):
     found = read(text, tmp_path).rows
@@ -46,12 +51,30 @@ def test_a_table_as_people_save_it_keeps_its_row_numbers(text, rows, tmp_path):
         ("who,Who,trial_number\n", "row 1: has two columns named who"),
         (CLEAN.replace("x", "x,y"), "row 2: has more values than the header"),
         (CLEAN.replace("x", '"x'), "row 2: .*stray quotation mark"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(content, message, tmp_path):
     with pytest.raises(StimeqError, match=message):
         read(content, tmp_path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_accents_are_read_as_excel_saves_them_and_written_as_it_needs(encoding, tmp_path):
+    found = read(CLEAN.replace("ann", "José €").encode(encoding), tmp_path).rows
+    write_table(tmp_path / "out.csv", found)
+    assert (tmp_path / "out.csv").read_bytes().startswith("\ufeffwho,trial_number,note\nJosé €".encode())
+
+
+def test_a_workbooks_cells_are_read_as_they_are_shown(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["who", "trial_number", "note"])
+    book.active.append([7, 0.5, 0.25])
+    for cell, shown in zip(book.active[2], ["000", "0.00", "0%"], strict=True):
+        cell.number_format = shown
+    book.create_sheet("remarks", 0).append(["Nothing to report"])
+    book.save(tmp_path / "mine.xlsx")
+    found = TableFile(tmp_path / "mine.xlsx", ["who", "trial_number", "note"]).rows
+    assert found.to_numpy().tolist() == [["007", "0.50", "25%"]]
 
 
 def test_a_missing_file_is_named(tmp_path):

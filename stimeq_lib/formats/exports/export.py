@@ -1,7 +1,7 @@
 """Take a design to people: write each participant's trials, and audit what was really written."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -14,29 +14,35 @@ from stimeq_lib.analysis.history import relations_in, relations_met, with_shortc
 from stimeq_lib.analysis.scores import PAIR
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.files import drafting, replacing, visible
-from stimeq_lib.formats.exports import pymts
+from stimeq_lib.formats.exports import pymts, web
+from stimeq_lib.formats.exports.web_settings import GivenPage
 from stimeq_lib.formats.logs.cells import changes
-from stimeq_lib.formats.params import GivenDesign, one_design
+from stimeq_lib.formats.params import GivenDesign, designs_by_group, one_design
 from stimeq_lib.formats.table_file import write_table
 from stimeq_lib.mts.design import Design
 from stimeq_lib.mts.protocol import Protocol, Stage
 from stimeq_lib.mts.trial_list import MAX_TRIALS_EACH, protocol_for, trial_list
-from stimeq_lib.mts.trials import comparison_columns, stimulus_numbers
+from stimeq_lib.mts.trials import stimulus_numbers
 from stimeq_lib.settings import under, whole_number
 from stimeq_lib.spelling import choose
 
-FORMATS = ("csv", "pymts")
+FORMATS = ("csv", "pymts", "web")
 MAX_RUN = 3
 MAX_PARTICIPANTS = 999
+MAX_FIRST = 99_999
 
 
 @dataclass(frozen=True, eq=False)
 class Export:
-    """`trials` holds each block of the `protocol` once for each participant."""
+    """`trials` holds each block of the `protocol` once for each participant.
+
+    A web experiment with several `groups` has an export for each, and is itself the first group's.
+    """
 
     protocol: Protocol = field(repr=False)
     trials: pd.DataFrame = field(repr=False)
     format: str
+    groups: Mapping[str, "Export"] = field(default_factory=dict, repr=False)
 
     @cached_property
     def audit(self) -> pd.DataFrame:
@@ -73,12 +79,7 @@ class Export:
             f"Each participant gets {training:,} training trials before repeats, and {tests:,} test trials.",
             f"Training shows {covered} pairs.",
         ]
-        if self.format == "pymts":
-            return [
-                *notes,
-                "PyMTS reshuffles trials and positions, so no balance or limit on runs holds there.",
-            ]
-        return [*notes, *self._longest_runs()]
+        return [*notes, *(pymts.notes(protocol) if self.format == "pymts" else self._longest_runs())]
 
     def _longest_runs(self) -> Iterator[str]:
         shown, answers = stimulus_numbers(self.trials)
@@ -99,27 +100,59 @@ def export_design(
     block_length: int | None = None,
     max_run: int = MAX_RUN,
     group: str | None = None,
+    first: int = 1,
+    assignment: str | None = None,
+    page: GivenPage = None,
+    stimuli: str | PathLike[str] | None = None,
+    jspsych: str | PathLike[str] | None = None,
 ) -> Export:
-    """Deal each participant's trials, and write them into a new folder if one is named."""
-    format, design = choose("format", FORMATS, format), one_design(design, group)
+    """Deal each participant's trials, from number `first`, and write them into a new folder if one is named.
+
+    The last four are for the web: how stimuli are put in classes, the page's words and timings, the folder
+    of pictures and sounds, and a copy of jsPsych for a lab with no network.
+    """
+    format = choose("format", FORMATS, format)
+    designs = (
+        designs_by_group(design)
+        if format == "web" and group is None
+        else {group or "": one_design(design, group)}
+    )
     with under("participants"):
         participants = whole_number(participants, 1, MAX_PARTICIPANTS)
+    with under("first"):
+        first = whole_number(first, 1, MAX_FIRST)
     with under("seed"):
         seed = whole_number(seed, 0, 2**63 - 1)
     with under("max run"):
         max_run = whole_number(max_run, 2, MAX_TRIALS_EACH)
-    protocol = _in_blocks(design, block_length)
-    if format == "pymts":
-        pymts.check(protocol)
+    protocols = {name: _in_blocks(each, block_length) for name, each in designs.items()}
+    if format == "web":
+        beside = Path(design).expanduser().parent if isinstance(design, str | PathLike) else Path()
+        site = web.Site.of(protocols, seed, assignment, page, stimuli, beside, jspsych)
+        participants = max(participants, web.FEWEST_VERSIONS)
+    elif assignment or page or stimuli or jspsych:
+        raise StimeqError(
+            "assignment, page, stimuli and jspsych are for `--format web`. Add that, or drop them."
+        )
+    elif format == "pymts":
+        pymts.check(*protocols.values())
     if folder and (others := visible(Path(folder).expanduser())):
         raise StimeqError(
             f"{folder} is not empty: it holds {others[0].name}, and may hold participants' data. Choose a "
             "new folder."
         )
-    exported = Export(protocol, trial_list(protocol, participants, seed, max_run), format)
+    groups = {
+        name: Export(protocol, trial_list(protocol, participants, seed, max_run, first), format)
+        for name, protocol in protocols.items()
+    }
+    exported = replace(next(iter(groups.values())), groups=groups if len(groups) > 1 else {})
+    if format == "web":
+        files = site.files({name: each.trials for name, each in groups.items()})
+    else:
+        files = _pymts_files(exported) if format == "pymts" else {}
     if folder:
         with drafting(Path(folder).expanduser()) as draft:  # so that half an export is never left
-            _write(exported, draft)
+            _write(exported, files, draft)
             for path in visible(draft):
                 path.rename(draft.parent / path.name)
     return exported
@@ -140,24 +173,25 @@ def _in_blocks(design: Design | Protocol, block_length: int | None) -> Protocol:
         return protocol_for(design, whole_number(block_length, 2, MAX_TRIALS_EACH))
 
 
-def _write(exported: Export, folder: Path) -> None:
-    protocol, trials = exported.protocol, exported.trials
-    write_table(folder / "audit.csv", exported.audit.reset_index())
+def _pymts_files(exported: Export) -> dict[Path, bytes]:
+    texts = {
+        Path("pictures_needed.txt"): "\n".join(pymts.files_needed(exported.protocol, exported.trials)) + "\n"
+    }
+    for name, own in exported.trials.groupby("participant"):
+        texts |= {name / path: text for path, text in pymts.experiment(exported.protocol, own).items()}
+    return {path: text.encode() for path, text in texts.items()}
+
+
+def _write(exported: Export, files: Mapping[Path, bytes], folder: Path) -> None:
+    audits = {name: each.audit for name, each in exported.groups.items()}
+    write_table(
+        folder / "audit.csv", (pd.concat(audits, names=["group"]) if audits else exported.audit).reset_index()
+    )
     if exported.format == "csv":
-        write_table(folder / "trials.csv", _with_criteria(trials, protocol))
-        return
-    shown = set(trials[["sample", *comparison_columns(trials)]].to_numpy().ravel())
-    needed = [
-        *(pymts.picture(name) for name in protocol.stimulus_names if name in shown),
-        "right.png",
-        "wrong.png",
-    ]
-    texts = {Path("pictures_needed.txt"): "\n".join(needed) + "\n"}
-    for name, own in trials.groupby("participant"):
-        texts |= {name / path: text for path, text in pymts.experiment(protocol, own).items()}
-    for path, text in texts.items():
+        write_table(folder / "trials.csv", _with_criteria(exported.trials, exported.protocol))
+    for path, content in files.items():
         with replacing(folder / path) as file:
-            file.write(text.encode())
+            file.write(content)
 
 
 def _with_criteria(trials: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from stimeq_lib.analysis.participants import UNNAMED
-from stimeq_lib.formats.logs.cells import changes, number
+from stimeq_lib.formats.logs.cells import changes, number, word
+from stimeq_lib.formats.logs.column_map import PHASES
 from stimeq_lib.formats.logs.phases import PROBE, TRAINING
 from stimeq_lib.formats.logs.rows import Rows
 from stimeq_lib.mts.protocol import Protocol
-from stimeq_lib.spelling import plain
 
 STAGE = ["participant", "phase", "stage"]
 
@@ -56,16 +56,18 @@ def read_blocks(rows: Rows, protocol: Protocol, phases: pd.DataFrame, correct: n
 def _clues(rows: Rows, phases: pd.DataFrame, correct: np.ndarray) -> pd.DataFrame:
     """All that could mark a block. Sorted by phase, so that probes among training trials end none."""
     text, training = rows.text, phases["phase"] == TRAINING
-    mark = np.where(text["block"] == text["label"], "", rows.read("block", _mark))  # unless it names a stage
-    in_a_loop = text["training"] != ""
+    mark = np.where(text["block"] == text["label"], "", rows.read("block", word))  # unless it names a stage
+    in_a_loop, trial = text["training"] != "", pd.Series(rows.read("trial", number))
+    in_loops = np.max([rows.read(phase, number) for phase in PHASES], axis=0)
+    goes_on = (mark != "") & (trial == trial.shift() + 1) & (trial > 1)  # a block may be split over two files
     return phases.assign(
-        file=text["file"],
-        session=rows.read("session", _mark),
+        file=(changes(text[["file"]]) & ~goes_on).cumsum(),
+        session=rows.read("session", word),
         mark=mark,
         visit=changes(phases[STAGE]).cumsum(),
         retest=training.cumsum().where(~training & (mark == ""), 0),  # changes with training between tests
         total=rows.read("total_correct", number),
-        counter=np.where(in_a_loop, rows.read("training", number), rows.read("trial", number)),
+        counter=np.where(in_loops >= 0, in_loops, trial),
         in_a_loop=in_a_loop,
         correct=correct,
         ends_log=~text["participant"].duplicated(keep="last"),
@@ -106,16 +108,13 @@ def _by_stage(begins: pd.Series, clues: pd.DataFrame) -> Any:
 
 
 def _check_order(rows: Rows) -> None:
-    """Numbers that restart in each block say nothing. Others show whether the rows were sorted."""
-    trials = rows.text[["file", "participant"]].assign(number=rows.read("trial", number))
-    groups = trials.groupby(["file", "participant"])["number"]
+    """Numbers that restart in each block cannot put rows back in order, but show that they were sorted."""
+    block = ["file", "participant", "session", "phase", "label", "block"]
+    numbers = pd.Series(rows.read("trial", number)).groupby([rows.text[column] for column in block])
+    backwards = (numbers.transform("nunique") == numbers.transform("size")) & (numbers.diff() < 0)
     rows.refuse(
-        (groups.transform("nunique") == groups.transform("size")) & (groups.diff() < 0),
+        backwards & (backwards.groupby(rows.text["participant"]).transform("sum") > 1),
         lambda row: (
             "the trial numbers go backwards here. Sort the rows into the order in which they were given."
         ),
     )
-
-
-def _mark(cell: str) -> str:
-    return str(number(cell)) if number(cell) >= 0 else plain(cell)

@@ -1,70 +1,22 @@
-"""What each logged trial showed, and what was chosen."""
-
-import re
+"""Which comparison was correct on each logged trial, and which was chosen."""
 
 import numpy as np
 
 from stimeq_lib.formats.exports.pymts import block_names
-from stimeq_lib.formats.logs.cells import accuracy, listed, number
-from stimeq_lib.formats.logs.columns import ColumnMap
+from stimeq_lib.formats.logs.cells import accuracy, number, word
+from stimeq_lib.formats.logs.column_map import ColumnMap
 from stimeq_lib.formats.logs.rows import Rows
+from stimeq_lib.formats.logs.stimuli import EMPTY, NOTHING, UNKNOWN, read_stimuli
 from stimeq_lib.mts.dealer import Dealt, pair_places
 from stimeq_lib.mts.protocol import Protocol
-from stimeq_lib.mts.trials import comparison_columns
 from stimeq_lib.spelling import plain
 
-EMPTY, UNKNOWN = -1, -2
-NOTHING = {"", "none", "na", "n/a", "nan", "timeout", "[]"}
-FILE = re.compile(r"(?:.*[/\\])?(.+)\.(png|jpe?g|gif|bmp|svg|wav|mp3|ogg)", re.IGNORECASE)
+SAY_WHICH = "In a column map, write `responses: positions` or `responses: stimuli`"
 
 
-class Stimuli:
-    """Finds the stimulus that a cell names, as its row of `Design.stimuli`."""
-
-    def __init__(self, protocol: Protocol) -> None:
-        self.names = protocol.stimulus_names
-        self._numbers = {plain(_stem(name)): row for row, name in enumerate(self.names)}
-        self._numbers |= {plain(name): row for row, name in enumerate(self.names)}
-
-    def number(self, cell: str) -> int:
-        if plain(cell) not in self._numbers and cell.startswith("[") and len(cell) > 2:
-            cell, *others = listed(cell)
-            if others:  # a compound
-                return UNKNOWN
-        spellings = [plain(cell), plain(_stem(cell))]
-        if cell.lower().endswith(".wav"):  # PyMTS's examples call the sound of A1 A1s.wav
-            spellings.append(spellings[1].removesuffix("s"))
-        known = (self._numbers[spelling] for spelling in spellings if spelling in self._numbers)
-        return next(known, EMPTY if plain(cell) in NOTHING else UNKNOWN)
-
-
-def read_trials(rows: Rows, protocol: Protocol) -> Dealt:
+def read_trials(rows: Rows, protocol: Protocol, shown: np.ndarray) -> Dealt:
     """The correct comparison is the one of the sample's class, so no log need name it."""
-    design, stimuli, columns = protocol.design, Stimuli(protocol), ["sample", *comparison_columns(rows.text)]
-    shown = np.column_stack([rows.read(column, stimuli.number) for column in columns])
-    sound = rows.read("sound", stimuli.number)
-    shown[:, 0] = np.where(
-        (shown[:, 0] < 0) & (sound >= 0), sound, shown[:, 0]
-    )  # the picture is a placeholder
-
-    n_real = design.classes * design.members
-    known = f"{', '.join(stimuli.names[:n_real]):.200}"
-    rows.refuse(
-        (shown == UNKNOWN).any(axis=1),
-        lambda row: (
-            f"unknown stimulus {row[columns[(shown[row.name] == UNKNOWN).argmax()]]!r:.60}. The design has "
-            f"{known}. Mend the name, or list this stage under `skip` in a column map."
-        ),
-    )
-    sample, comparisons = shown[:, 0], shown[:, 1:]
-    rows.refuse(sample == EMPTY, lambda row: "has no sample. Fill it in, or remove the row.")
-    rows.refuse(sample >= n_real, lambda row: "has a dummy as its sample. Check the columns.")
-    rows.refuse(
-        (comparisons >= 0).sum(axis=1) < 2, lambda row: "has fewer than two comparisons. Fill them in."
-    )
-    ordered = np.sort(comparisons, axis=1)
-    twice = ((ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] >= 0)).any(axis=1)
-    rows.refuse(twice, lambda row: "shows one comparison twice. Check the row.")
+    design, sample, comparisons = protocol.design, shown[:, 0], shown[:, 1:]
     classes = _classes(rows, protocol, shown)
     correct = (comparisons >= 0) & (classes[:, 1:] == classes[:, :1])
     rows.refuse(
@@ -74,40 +26,52 @@ def read_trials(rows: Rows, protocol: Protocol) -> Dealt:
             "and that the design's classes are those that were used."
         ),
     )
+    members = comparisons[correct] % (design.classes * design.members) // design.classes
+    return Dealt(pair_places(design)[sample // design.classes, members], shown, correct.argmax(axis=1))
 
-    pair = pair_places(design)[sample // design.classes, comparisons[correct] % n_real // design.classes]
-    return Dealt(pair, shown, correct.argmax(axis=1))
+
+def readings(
+    rows: Rows, protocol: Protocol, columns: ColumnMap, shown: np.ndarray, column: str = "response"
+) -> tuple[np.ndarray, np.ndarray]:
+    """The position that each cell means as a stimulus, and as a key or place. `UNKNOWN` if not on screen."""
+    filled, keys = shown[:, 1:] >= 0, list(map(_key, columns.keys))
+    named, words = read_stimuli(rows, protocol, column), rows.read(column, _key)
+    keyed = rows.read(column, lambda cell: keys.index(key) if (key := _key(cell)) in keys else UNKNOWN)
+    place = np.select(
+        [keyed >= 0, words == "left", words == "right", np.isin(words, ["middle", "centre", "center"])],
+        [keyed, filled.argmax(axis=1), _last(filled), _middle(filled)],
+        UNKNOWN if keys else rows.read(column, _position),
+    )
+    by_name = filled & (shown[:, 1:] == named[:, None]) & (keyed < 0)[:, None]
+    by_place = filled & (np.arange(filled.shape[1]) == place[:, None])
+    as_name, as_place = (
+        np.where(each.any(axis=1), each.argmax(axis=1), UNKNOWN) for each in (by_name, by_place)
+    )
+    unknown = np.full(len(shown), UNKNOWN)
+    return (
+        unknown if columns.responses == "positions" else as_name,
+        unknown if columns.responses == "stimuli" else as_place,
+    )
 
 
 def read_choices(rows: Rows, trials: Dealt, protocol: Protocol, columns: ColumnMap) -> np.ndarray:
     """The position chosen on each trial, from 0, or `EMPTY`. A response is a stimulus, key or place."""
-    on_screen, keys = trials.shown[:, 1:], list(map(plain, columns.keys))
-    silent, stimuli = {word.lower() for word in columns.no_response}, Stimuli(protocol)
-    named = rows.read("response", lambda cell: EMPTY if cell.lower() in silent else stimuli.number(cell))
-    keyed = rows.read("response", lambda cell: keys.index(key) if (key := _key(cell)) in keys else UNKNOWN)
-    filled = on_screen >= 0
-    words = rows.read("response", _key)
-    place = np.select(
-        [keyed >= 0, words == "left", words == "right", np.isin(words, ["middle", "centre", "center"])],
-        [keyed, filled.argmax(axis=1), _last(filled), _middle(filled)],
-        UNKNOWN if keys else rows.read("response", _position),
-    )
-    by_name = (named >= 0) & (keyed < 0)
-    chosen = filled & np.where(
-        by_name[:, None], on_screen == named[:, None], np.arange(filled.shape[1]) == place[:, None]
-    )
-    chosen[named == EMPTY] = False
+    as_name, as_place = readings(rows, protocol, columns, trials.shown)
+    logged = rows.read("accuracy", accuracy)
+    silent = _silent(rows, protocol, columns, as_name, as_place)
     rows.refuse(
-        ~chosen.any(axis=1) & (named != EMPTY),
+        (as_name < 0) & (as_place < 0) & ~silent,
         lambda row: (
             f"the response {row['response']!r:.60} was not on screen. Give a comparison or its "
             "position, from 1. A column map can list response `keys`, and codes for `no_response`."
         ),
     )
-    choices = np.where(chosen.any(axis=1), chosen.argmax(axis=1), EMPTY)
+    as_name, as_place = np.where(silent, EMPTY, as_name), np.where(silent, EMPTY, as_place)
+    by_place = _means_places(rows, as_name, as_place, trials.answer, logged) & (as_place >= 0)
+    choices = np.where(by_place | (as_name == UNKNOWN), as_place, as_name)
     rows.note(choices == EMPTY, "Scored as wrong, and counted as invalid: there is no response")
 
-    logged, scored = rows.read("accuracy", accuracy), choices == trials.answer
+    scored = choices == trials.answer
     rows.refuse(
         (logged >= 0) & (logged != scored),
         lambda row: (
@@ -115,7 +79,69 @@ def read_choices(rows: Rows, trials: Dealt, protocol: Protocol, columns: ColumnM
             "does not. Check the design's classes, and the order of the comparisons."
         ),
     )
+    named = readings(rows, protocol, columns, trials.shown, "correct")[0]
+    rows.refuse(
+        (named >= 0)
+        & (named != trials.answer)
+        & (rows.read("correct", accuracy) < 0)
+        & (rows.read("correct", number) < 0),
+        lambda row: (
+            f"the log has {row['correct']!r:.60} as correct, and the design does not. Check its classes."
+        ),
+    )
     return choices
+
+
+def _silent(
+    rows: Rows, protocol: Protocol, columns: ColumnMap, as_name: np.ndarray, as_place: np.ndarray
+) -> np.ndarray:
+    """Which rows have no response. A code for that may also be a stimulus's name."""
+    codes = set(map(word, columns.no_response))
+    listed = rows.read("response", lambda cell: word(cell) in codes)
+    rows.refuse(
+        listed & ((as_name >= 0) | (as_place >= 0)),
+        lambda row: (
+            f"{row['response']!r:.60} is listed under `no_response`, but is also a comparison or position on "
+            "this trial. Give missing responses another code, or leave them empty."
+        ),
+    )
+    usual = rows.read("response", lambda cell: plain(cell) in NOTHING) & (as_place < 0)
+    is_a_name = usual & (read_stimuli(rows, protocol, "response") >= 0)
+    rows.refuse(
+        is_a_name & (as_name < 0),
+        lambda row: (
+            f"{row['response']!r:.60} is a stimulus, but here it was not on screen, so it seems to mark "
+            "missing responses too. Give those another code, or leave them empty."
+        ),
+    )
+    rows.note(is_a_name, "This response could mark a missing one, but is taken as the stimulus of that name")
+    return listed | (usual & ~is_a_name)
+
+
+def _means_places(
+    rows: Rows, as_name: np.ndarray, as_place: np.ndarray, answer: np.ndarray, logged: np.ndarray
+) -> np.ndarray:
+    """Where stimuli are digits or sides, a response can be read both ways. A file's other rows may tell."""
+    open_to_both = (as_name >= 0) & (as_place >= 0) & (as_name != as_place)
+    names_fail, places_fail = (
+        rows.anywhere_in("file", (each == UNKNOWN) | ((logged >= 0) & (logged != (each == answer))))
+        for each in (as_name, as_place)
+    )
+    undecided = open_to_both & (names_fail == places_fail)
+    gain = (undecided * ((as_place == answer).astype(int) - (as_name == answer))).tolist()
+    rows.refuse(
+        undecided & (rows.text.assign(gain=gain).groupby("file")["gain"].transform("sum") > 0),
+        lambda row: (
+            f"the response {row['response']!r:.60} may be a stimulus or a position, and the two score "
+            f"differently. {SAY_WHICH}."
+        ),
+    )
+    rows.note(undecided, f"These responses could be positions, but are taken as stimuli. {SAY_WHICH}")
+    places = names_fail & ~places_fail
+    rows.note(
+        open_to_both & places, "These responses are taken as positions, as the rest of the file requires"
+    )
+    return places
 
 
 def _classes(rows: Rows, protocol: Protocol, shown: np.ndarray) -> np.ndarray:
@@ -141,12 +167,9 @@ def _classes(rows: Rows, protocol: Protocol, shown: np.ndarray) -> np.ndarray:
     )
 
 
-def _stem(name: str) -> str:
-    return file[1] if (file := FILE.fullmatch(name)) else name
-
-
 def _key(cell: str) -> str:
-    return plain(cell.strip("[]'\""))  # PsychoPy may log a key as a list of one
+    """PsychoPy may log a key as a list of one, and a browser calls the left arrow ArrowLeft."""
+    return word(cell.strip("[]'\"") or cell).removeprefix("arrow")
 
 
 def _position(cell: str) -> int:

@@ -1,129 +1,141 @@
 """Find what a log's columns mean, whichever program wrote it. Every value is still text afterwards."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from os import PathLike
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.logs.cells import listed
+from stimeq_lib.formats.logs.column_map import FIRST_FOUND, NAMES, PHASES, SEVERAL, ColumnMap
 from stimeq_lib.formats.logs.programs import PROGRAMS, Program, program_of
-from stimeq_lib.formats.table_file import TableFile
-from stimeq_lib.formats.yaml_file import YamlFile
+from stimeq_lib.formats.table_file import Page, TableFile
 from stimeq_lib.mts.design import LIMITS
-from stimeq_lib.settings import respell_keys, under
 from stimeq_lib.spelling import plain
 
-NAMES: dict[str, list[str]] = {
-    "participant": ["participant", "participant id", "subject", "subject id", "subj", "pid"],
-    "sample": ["sample"],
-    "response": ["response", "choice", "selected"],
-    "sound": [],
-    "phase": ["phase"],
-    "feedback": ["feedback"],
-    "correction": ["correction"],
-    "session": ["session"],
-    "stage": ["stage"],
-    "block": ["block"],
-    "trial": ["trial"],
-    "accuracy": ["accuracy", "is_correct"],
-    "total_correct": [],
-    "training": [],
-    "test": [],
-    "simulated": ["simulated"],
-}
-"""The plain names for each role. Each program in `programs/` adds its own."""
+ROLES = NAMES | FIRST_FOUND
 PLACES = range(1, LIMITS["comparisons"] + 1)
 COMPARISON_NAMES = [
     *([f"{stem}{place}" for place in PLACES] for stem in ("comparison_", "comp_")),
     ["comparisons"],
 ]
-LISTS = ("comparisons", "keys", "no_response", "tests", "skip")
+OTHER = "other:"  # before the name of each column that has no role
 REMEDY = "Rename the column, or say what yours is called in a column map (docs/lab_data.md)."
 
-GivenMap = Mapping[str, Any] | str | PathLike[str] | None
+
+def header_names(columns: ColumnMap) -> list[str]:
+    """Every name that could show a row to be a log's header."""
+    usual = [name for names in (*ROLES.values(), *COMPARISON_NAMES) for name in names]
+    return [*columns.columns, *usual, *(name for program in PROGRAMS for name in program.columns)]
 
 
-@dataclass(frozen=True)
-class ColumnMap:
-    """A lab's own names for columns, and the lists that `docs/lab_data.md` describes."""
-
-    names: Mapping[str, str] = field(default_factory=dict)
-    comparisons: tuple[str, ...] = ()
-    keys: tuple[str, ...] = ()
-    no_response: tuple[str, ...] = ()
-    tests: tuple[str, ...] = ()
-    skip: tuple[str, ...] = ()
+def is_log(page: Page, columns: ColumnMap) -> bool:
+    """Whether it has two of a sample, comparisons and a response. Then what it lacks is a fault."""
+    program = program_of(page.header)
+    parts = [_names_for(role, program, columns) for role in ("sample", "response")]
+    shown = [name for layout in _layouts(program, columns) for name in layout]
+    return sum(page.found(names) > 0 for names in (*parts, shown)) >= 2
 
 
-def column_map(given: GivenMap) -> ColumnMap:
-    """From a YAML file or a mapping."""
-    if given is None or isinstance(given, Mapping):
-        return _checked(given or {})
-    file = YamlFile(Path(given).expanduser())
-    if not isinstance(file.content, dict):
-        raise file.error([], "should hold lines such as `sample: my_column`.")
-    with file.blamed():
-        return _checked(file.content)
+def read_log(page: Page, columns: ColumnMap) -> pd.DataFrame:
+    """A column for each role, `comparison_1` onwards and the others, under the file's row numbers."""
+    program = program_of(page.header)
+    names = {role: _present(role, page, program, columns) for role in ROLES}
+    layouts = _layouts(program, columns)
+    required = [name for role in columns.names if role not in SEVERAL for name in columns.of(role)]
+    optional = [name for each in (*names.values(), *layouts) for name in each]
+    file = TableFile(page, [*required, *columns.comparisons], optional or ["sample"])
+    if file.rows.empty:
+        return pd.DataFrame()
 
-
-def read_log(path: Path, columns: ColumnMap) -> pd.DataFrame:
-    """A column for each role, and `comparison_1` onwards, under the file's row numbers."""
-    mapped = [*columns.names.values(), *columns.comparisons]
-    plain_names = [name for names in (*NAMES.values(), *COMPARISON_NAMES) for name in names]
-    known = ["sample", "comparison_1", "response", *plain_names, *(c for p in PROGRAMS for c in p.columns)]
-    file = TableFile(path, mapped, list(dict.fromkeys(known)))
-    program, log = program_of(file.header), dict[str, Any]()
-    for role in NAMES:
-        found = [name for name in _names_for(role, program, columns) if name in file.rows]
-        if len(found) > 1:
+    log: dict[str, Any] = (
+        dict.fromkeys([*ROLES, "guessed", "latency_unit"], "") | dict(program.implied) | _in_title(page)
+    )
+    for role, found in names.items():
+        if len(found) > 1 and role not in columns.names:
             raise file.error(f"has both {' and '.join(found)}. Say which is the {role} in a column map.")
         if found:
-            log[role] = file.rows[found[0]]
-        elif role in ("sample", "response"):
-            raise file.error(f"has no column named {role}. {REMEDY}")
-    log["named_by"] = "column"
-    if "participant" not in log:
-        log["participant"], log["named_by"] = _participant(file)
-    layouts = [columns.comparisons] if columns.comparisons else [*COMPARISON_NAMES, program.comparisons]
-    return pd.DataFrame(dict.fromkeys(NAMES, "") | dict(program.implied) | log | _comparisons(file, layouts))
+            log[role] = _first_filled(file.rows[found])
+        elif role in ("sample", "response") or (role in columns.names and role not in PHASES):
+            raise file.error(f"has no column named {' or '.join(columns.of(role)) or role}. {REMEDY}")
+    log |= _of_other_routines(file, names["response"], log) | _stages_from_loops(file, names, log)
+    log["latency_unit"] = columns.latency_unit or _unit(names["latency"]) or log["latency_unit"]
+    log["named_by"] = "column" if names["participant"] else "title" if log["participant"] else "file"
+    if log["named_by"] == "file":
+        if "id" in map(plain, page.header):
+            raise file.error(f"has a column named id, which may or may not be the participant. {REMEDY}")
+        log["participant"] = f"{page.path.stem} {page.sheet}".strip()
+    others = {OTHER + name: column for name, column in file.others.items() if (column != "").any()}
+    return pd.DataFrame(log | _comparisons(file, layouts) | others)
 
 
 def _names_for(role: str, program: Program, columns: ColumnMap) -> list[str]:
     """A column that the map gives to one role has no other."""
-    if role in columns.names:
-        return [columns.names[role]]
-    taken = {plain(name) for name in (*columns.names.values(), *columns.comparisons)}
-    return [name for name in (*NAMES[role], program.names.get(role)) if name and plain(name) not in taken]
+    taken = set(map(plain, columns.columns))
+    usual = [name for name in (*ROLES[role], program.names.get(role)) if name and plain(name) not in taken]
+    return list(columns.of(role)) or usual
 
 
-def _checked(given: Mapping[str, Any]) -> ColumnMap:
-    values = respell_keys(given, [*NAMES, *LISTS])
-    for key, value in values.items():
-        with under(key):
-            if key in LISTS and isinstance(value, str):
-                value = value.split(",")
-            words = value if key in LISTS and isinstance(value, list | tuple) else [value]
-            words = [str(word) if isinstance(word, int) else word for word in words]
-            if not words or not all(isinstance(word, str) and word.strip() for word in words):
-                raise StimeqError("should be a list of names." if key in LISTS else "should name one column.")
-            values[key] = tuple(word.strip() for word in words) if key in LISTS else value
-    lists = {key: values.pop(key) for key in LISTS if key in values}
-    return ColumnMap(values, **lists)
+def _present(role: str, page: Page, program: Program, columns: ColumnMap) -> list[str]:
+    header = list(map(plain, page.header))
+    found = [name for name in _names_for(role, program, columns) if plain(name) in header]
+    if role in FIRST_FOUND and role not in columns.names:
+        return [name for name in found if header.count(plain(name)) == 1][:1]
+    return found
 
 
-def _participant(file: TableFile) -> tuple[str, str]:
-    """PyMTS names the participant above the header. Failing that, the file's own name does."""
-    for cells in file.title:
-        label, *rest = [part.strip() for cell in cells for part in cell.split(":", 1)] or [""]
-        if plain(label) == "participant" and any(rest):
-            return next(filter(None, rest)), "title"
-    if "id" in map(plain, file.header):
-        raise file.error(f"has a column named id, which may or may not be the participant. {REMEDY}")
-    return file.path.stem, "file"
+def _layouts(program: Program, columns: ColumnMap) -> list[Sequence[str]]:
+    return [columns.comparisons] if columns.comparisons else [*COMPARISON_NAMES, program.comparisons]
+
+
+def _first_filled(table: pd.DataFrame) -> pd.Series:
+    first, *others = (column for _, column in table.items())
+    for column in others:
+        first = first.where(first != "", column)
+    return first
+
+
+def _in_title(page: Page) -> dict[str, str]:
+    """Lines such as `Participant;P01` or `Date: 1 May 2026` above the header."""
+    roles = {
+        plain(name): role for role in ("participant", "session", "date", "group") for name in ROLES[role]
+    }
+    said = {}
+    for cells in filter(None, page.title):
+        label, _, rest = cells[0].partition(":")
+        if plain(label) in roles and (values := list(filter(None, [rest.strip(), *cells[1:]]))):
+            said[roles[plain(label)]] = values[0]
+    return said
+
+
+def _of_other_routines(file: TableFile, names: list[str], log: dict[str, Any]) -> dict[str, pd.Series]:
+    """PsychoPy has `x.keys` and `x.rt` for each routine. One filled only where ours is not is a trial's."""
+    components = [name.removesuffix(".keys") for name in names if name.endswith(".keys")]
+    if not components:
+        return {}
+    response, is_trial, guessed = log["response"], log["sample"] != "", pd.Series("", file.rows.index)
+    for name, keys in file.others.items():
+        filled = (keys != "") & is_trial
+        if name.endswith(".keys") and filled.any() and not (filled & (response != "")).any():
+            response, guessed = response.mask(filled, keys), guessed.mask(filled, name)
+            components.append(name.removesuffix(".keys"))
+    times = file.others.filter([f"{component}.rt" for component in components])
+    latency = _first_filled(pd.concat([pd.Series(log["latency"], file.rows.index), times], axis=1))
+    return {"response": response, "guessed": guessed, "latency": latency}
+
+
+def _stages_from_loops(file: TableFile, names: dict[str, list[str]], log: dict[str, Any]) -> dict[str, Any]:
+    """Where a phase has several loops, each is a stage."""
+    loops = [name for phase in PHASES if len(names[phase]) > 1 for name in names[phase]]
+    stage = pd.Series(log["stage"], file.rows.index)
+    for name in loops:
+        stage = stage.mask((stage == "") & (file.rows[name] != ""), name.partition(".")[0])
+    return {"stage": stage}
+
+
+def _unit(names: list[str]) -> str:
+    """As far as a column's name says."""
+    name = "".join(names[:1]).lower().replace("_", " ").replace("(", " ").strip(" )")
+    return "ms" if name.endswith(" ms") else "s" if name.endswith((" s", ".rt")) else ""
 
 
 def _comparisons(file: TableFile, layouts: Sequence[Sequence[str]]) -> dict[str, pd.Series]:

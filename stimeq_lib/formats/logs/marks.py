@@ -1,46 +1,74 @@
-"""Which logged trials had feedback, and which were corrections."""
+"""Which logged trials had feedback, which were corrections, and how long each took."""
 
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.formats.logs.cells import accuracy
+from stimeq_lib.formats.logs.cells import accuracy, changes, decimal, number
 from stimeq_lib.formats.logs.rows import Rows
 from stimeq_lib.mts.dealer import Dealt
 from stimeq_lib.mts.protocol import Protocol
+
+MOST_SECONDS = 100  # a file whose median latency is more is in milliseconds
 
 
 def read_marks(
     rows: Rows, protocol: Protocol, phases: pd.DataFrame, trials: Dealt, correct: np.ndarray
 ) -> pd.DataFrame:
     """`feedback` and `correction`, or no column if neither the protocol nor the log has any use for them."""
-    training, logged = (phases["phase"] == "training").to_numpy(), rows.read("correction", accuracy)
-    if protocol.is_plain and not (logged == 1).any():
-        return phases[[]]
-
-    def in_stages(names: list[str]) -> np.ndarray:
-        return training & phases["stage"].isin(names).to_numpy()
-
-    thinned, said = (
-        in_stages([s.name for s in protocol.training if min(s.feedback) < 1]),
-        rows.read("feedback", accuracy),
-    )
-    rows.note(
-        thinned & (said < 0),
-        "No feedback column says which trials of a thinned stage had any, so all count as taught",
-    )
-
-    same_trial = np.append(False, (np.sort(trials.shown[1:]) == np.sort(trials.shown[:-1])).all(axis=1))
-    follows_error = np.append(False, ~correct[:-1]) & phases["participant"].duplicated().to_numpy()
-    inferred = (
-        in_stages([s.name for s in protocol.training if s.correction])
-        & (logged < 0)
-        & same_trial
-        & follows_error
-    )
+    training = (phases["phase"] == "training").to_numpy()
+    logged = rows.read("correction", lambda cell: 1 if number(cell) > 0 else accuracy(cell))
+    inferred = training & (logged < 0) & _corrections(protocol, phases, trials, correct)
     rows.note(
         inferred,
         "Taken as corrections, which no criterion counts: they repeat the trial before, which was wrong",
     )
-    return pd.DataFrame(
-        {"feedback": training & ~(thinned & (said == 0)), "correction": (logged == 1) | inferred}
+    corrections = (logged == 1) | inferred
+    if protocol.is_plain and not corrections.any():
+        return phases[[]]
+
+    thinning = [stage.name for stage in protocol.training if min(stage.feedback) < 1]
+    thinned, said = training & phases["stage"].isin(thinning).to_numpy(), rows.read("feedback", accuracy)
+    rows.note(
+        thinned & (said < 0),
+        "No feedback column says which trials of a thinned stage had any, so all count as taught",
     )
+    return pd.DataFrame({"feedback": training & ~(thinned & (said == 0)), "correction": corrections})
+
+
+def _corrections(protocol: Protocol, phases: pd.DataFrame, trials: Dealt, correct: np.ndarray) -> np.ndarray:
+    """Repeats of a wrong trial, in a stage that has corrections.
+
+    A stage has them if the protocol says so; or if every error in it was repeated, and it then comes to
+    whole blocks of the planned length, or there were too many errors for that to be chance.
+    """
+    same = np.append(False, (np.sort(trials.shown[1:]) == np.sort(trials.shown[:-1])).all(axis=1))
+    follows_error = np.append(False, ~correct[:-1]) & phases["participant"].duplicated().to_numpy()
+    repeats, visit = same & follows_error, changes(phases[["participant", "phase", "stage"]]).cumsum()
+    marks = {
+        "trials": 1,
+        "repeats": repeats,
+        "missed": follows_error & ~same & visit.duplicated(),
+        "alike": same,
+    }
+    n = pd.DataFrame(marks).groupby(visit).transform("sum")
+    length = phases["stage"].map({stage.name: stage.n_trials for stage in protocol.training}).astype(float)
+    by_chance = (n["alike"] - n["repeats"] + 1) / (n["trials"] - n["repeats"] + 1)
+    fits = (n["trials"] % length > 0) & ((n["trials"] - n["repeats"]) % length == 0) & (by_chance <= 0.5)
+    evident = (n["missed"] == 0) & (fits | (by_chance ** n["repeats"] < 1e-4))
+    planned = phases["stage"].isin([stage.name for stage in protocol.training if stage.correction])
+    return repeats & (planned | evident).to_numpy()
+
+
+def read_latencies(rows: Rows) -> pd.DataFrame:
+    """`latency` in seconds, or no column if none was logged."""
+    times, unit = pd.Series(rows.read("latency", decimal)), rows.text["latency_unit"]
+    times = times.where(times > 0)
+    if times.isna().all():
+        return pd.DataFrame()
+    large = times.groupby(rows.text["file"]).transform("median") > MOST_SECONDS
+    for guess, which in {"milliseconds": large, "seconds": ~large}.items():
+        rows.note(
+            (unit == "") & which & times.notna(),
+            f"Latencies are taken to be in {guess}. A column map can give the `latency_unit`",
+        )
+    return times.mask((unit == "ms") | ((unit == "") & large), times / 1000).to_frame("latency")

@@ -1,77 +1,70 @@
 """The rows of several logs as one table of text, each of which remembers where it came from."""
 
-import re
-from collections.abc import Callable, Iterable
-from os import PathLike
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from stimeq_lib.errors import StimeqError
-from stimeq_lib.formats.logs.cells import number
-from stimeq_lib.formats.logs.columns import ColumnMap, read_log
+from stimeq_lib.formats.logs.cells import number, word
+from stimeq_lib.formats.logs.column_map import ColumnMap
+from stimeq_lib.formats.logs.columns import header_names, is_log, read_log
+from stimeq_lib.formats.logs.finding import OTHER_WORKBOOKS, tables_among
+from stimeq_lib.formats.table_file import Page, pages
 from stimeq_lib.mts.trials import comparison_columns
-from stimeq_lib.spelling import plain
+from stimeq_lib.spelling import some
 
-MAX_FILES = 10_000
 MAX_TRIALS = 2_000_000
-NO_LOG = re.compile(r"\.|~\$|audit\.csv$")  # hidden, Excel's lock, or written beside an exported list
-SUFFIXES = (".csv", ".tsv", ".xlsx")
-
-GivenFiles = str | PathLike[str] | Iterable[str | PathLike[str]]
+EMPTY_LOG = "Left out, as there is no row below the header"
+NO_LOG = "Passed over, as no sample, comparisons and response were found there"
 
 
-def log_files(given: GivenFiles) -> list[Path]:
-    """Files as given, and for a folder or a pattern the logs that it holds, by name."""
-    paths = []
-    for path in (
-        Path(each).expanduser() for each in ([given] if isinstance(given, str | PathLike) else given)
-    ):
-        if path.is_dir():
-            found = [inner for inner in path.iterdir() if inner.suffix.lower() in SUFFIXES]
-        elif "*" in path.name and not path.exists():  # Windows leaves patterns to the program
-            found = list(path.parent.glob(path.name))
-        else:
-            paths.append(path)
-            continue
-        if not (found := [inner for inner in found if not NO_LOG.match(inner.name)]):
-            raise StimeqError(f"{path} holds no CSV or xlsx file. Name the logs, or the folder they are in.")
-        paths += sorted(found, key=_as_people_sort)
-    if not 0 < len(paths) <= MAX_FILES:
-        raise StimeqError(f"name from 1 to {MAX_FILES:,} logs, not {len(paths):,}.")
-    return paths
-
-
-def _as_people_sort(path: Path) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split("([0-9]+)", path.name.lower())]
-
-
+@dataclass
 class Rows:
-    """`text` has the columns of `read_log`, with `file` and `row`. Each participant's rows are together."""
+    """`text` has the columns of `read_log`, with `file` and `row`. `notes` are for the user."""
 
-    def __init__(self, paths: list[Path], columns: ColumnMap) -> None:
-        self.notes: list[str] = []
-        seen: dict[bytes, Path] = {}
-        logs, total = [], 0
-        for path in paths:
-            logs.append(log := read_log(path, columns).assign(file=str(path)))
-            trials = log[["participant", "session", "sample", *comparison_columns(log), "response"]]
-            if (content := pd.util.hash_pandas_object(trials, index=False).to_numpy().tobytes()) in seen:
-                raise StimeqError(f"{path} is the same log as {seen[content]}. Name only one of them.")
-            seen[content] = path
-            if (total := total + len(log)) > MAX_TRIALS:
-                raise StimeqError(f"the logs are past the limit of {MAX_TRIALS:,} rows. Score fewer at once.")
-        self.text = pd.concat(logs).fillna("").rename_axis("row").reset_index()
-        self._leave_out_others(columns)
-        self._gather_participants()
-        text, numbered = self.text, self.read("block", number) >= 0
-        text["label"] = text["stage"].where(
-            (text["stage"] != "") | numbered, text["block"]
-        )  # as PyMTS has it
-        answers_left = (self.text["response"] != "")[::-1].groupby(self.text["participant"]).cumsum()[::-1]
-        self._leave_out(answers_left == 0, "Left out as never given: no response is filled in from here on")
+    text: pd.DataFrame
+    notes: list[str]
+
+    @classmethod
+    def of(cls, paths: dict[Path, bool], columns: ColumnMap) -> Self:
+        """The trials in these files, which `log_files` found."""
+        logs, passed_over = _read_logs(paths, columns)
+        notes = [f"{why}: {some(Path(name).name for name in names)}." for why, names in passed_over.items()]
+        if not logs:
+            raise StimeqError(" ".join([f"{next(iter(paths))}: no log was found.", *notes]))
+        rows = cls(pd.concat(logs).fillna("").rename_axis("row").reset_index(), notes)
+        text, numbered = rows.text, rows.read("block", number) >= 0
+        text["label"] = text["stage"].where((text["stage"] != "") | numbered, text["block"])  # as in PyMTS
+
+        skip = set(map(word, columns.skip))
+        skipped = rows.any_of(["phase", "stage", "block"], lambda name: word(name) in skip)
+        rows.leave_out(skipped, "Left out, as the column map asks")
+        trial = rows.text[["sample", "sound", "response", *comparison_columns(text)]]
+        rows.leave_out(
+            (trial == "").all(axis=1), "Left out as no trial: there is no sample, comparison or response"
+        )
+        if emptied := sorted(set(text["file"]) - set(rows.text["file"])):
+            notes.append(
+                f"Left out, as there is no trial in it: {some(Path(name).name for name in emptied)}."
+            )
+        for name in filter(None, rows.text["guessed"].unique()):
+            rows.note(rows.text["guessed"] == name, f"The response is taken from the column {name}")
+        return rows
+
+    def only(self, which: Any) -> Self:
+        """Some of the rows, whose notes join these."""
+        return type(self)(self.text[which].reset_index(drop=True), self.notes)
+
+    def leave_out(self, which: Any, why: str) -> None:
+        if which.all():
+            raise StimeqError(f"{self.text['file'][0]}: no trial remains to be scored. {why}.")
+        self.note(which, why)
+        self.text = self.text[~which].reset_index(drop=True)
 
     def refuse(self, bad: Any, cause: Callable[[pd.Series], str]) -> None:
         """Raise an error at the first bad row, if there is one."""
@@ -81,12 +74,12 @@ class Rows:
             raise StimeqError(f"{row['file']}, row {row['row']}: {cause(row)}{others}")
 
     def note(self, which: Any, said: str) -> None:
-        """Tell the user what was made of some rows, if there are any."""
+        """Tell the user what was made of some rows, if there are any, and for whom."""
         if len(places := np.flatnonzero(which)):
-            first = self.text.iloc[places[0]]
+            first, whom = self.text.iloc[places[0]], self.text["participant"].iloc[places].unique()
             where = f"{Path(first['file']).name}, row {first['row']}"
             count = f"{len(places):,} rows, first at {where}" if len(places) > 1 else where
-            self.notes.append(f"{said} ({count}).")
+            self.notes.append(f"{said} ({count})." + f" For {some(filter(None, whom))}." * any(whom))
 
     def read(self, column: str, meaning: Callable[[str], Any]) -> np.ndarray:
         """What each cell of a column means. Each different text is read once."""
@@ -96,38 +89,45 @@ class Rows:
     def any_of(self, columns: list[str], holds: Callable[[str], bool]) -> np.ndarray:
         return np.any([self.read(column, holds) for column in columns], axis=0)
 
-    def _leave_out(self, which: Any, why: str) -> None:
-        if which.all():
-            raise StimeqError(f"{self.text['file'][0]}: no trial remains to be scored. {why}.")
-        self.note(which, why)
-        self.text = self.text[~which].reset_index(drop=True)
+    def anywhere_in(self, column: str, which: Any) -> np.ndarray:
+        """Whether each row's file, or its participant, has any of these rows."""
+        return pd.Series(np.asarray(which)).groupby(self.text[column]).transform("any").to_numpy()
 
-    def _leave_out_others(self, columns: ColumnMap) -> None:
-        skip = set(map(plain, columns.skip))
-        skipped = self.any_of(["phase", "stage", "block"], lambda name: plain(name) in skip)
-        self._leave_out(skipped, "Left out, as the column map asks")
-        trial = self.text[["sample", "sound", "response", *comparison_columns(self.text)]]
-        self._leave_out(
-            (trial == "").all(axis=1), "Left out as no trial: there is no sample, comparison or response"
-        )
+    def places(self, by: str | list[str] = "participant") -> list[np.ndarray]:
+        """Of each participant's rows."""
+        return list(self.text.groupby(by, sort=False).indices.values())
 
-    def _gather_participants(self) -> None:
-        text = self.text
-        self.refuse(text["participant"] == "", lambda row: "names no participant. Fill in every row.")
-        person = pd.factorize(self.read("participant", lambda name: " ".join(name.casefold().split())))[0]
-        first = text.groupby(person)[["participant", "file"]].transform("first")
-        self.note(
-            text["named_by"] == "file", "No participant column was found, so each file is one participant"
-        )
-        later_file = text["file"] != first["file"]
-        self.refuse(
-            later_file & (text["named_by"] == "file"),
-            lambda row: f"{row['participant']!r} is also the name in another log. Add a participant column.",
-        )
-        self.note(later_file, "Taken as a later session of the same participant, in the order of the files")
-        self.note(
-            text["participant"] != first["participant"],
-            "Taken as the same participant, though spelt differently",
-        )
-        text["participant"] = first["participant"]
-        self.text = text.iloc[np.argsort(person, kind="stable")].reset_index(drop=True)
+
+def _read_logs(
+    paths: dict[Path, bool], columns: ColumnMap
+) -> tuple[list[pd.DataFrame], dict[str, list[str]]]:
+    """The logs, and the names of all else under the reason why."""
+    logs, passed_over, total = [], defaultdict[str, list[str]](list), 0
+    tables, names, others = tables_among(paths), header_names(columns), list[Page]()
+    for path in paths.keys() - tables:
+        advice = ". Save as xlsx or CSV" * (path.suffix.lower() in OTHER_WORKBOOKS)
+        passed_over[f"Passed over, as not a kind of file that is read{advice}"].append(str(path))
+    for path in tables:
+        with pages(path, names) as found:
+            own = [page for page in found if is_log(page, columns)]
+            others += [page._replace(records=iter(())) for page in found if page not in own]
+            for page in own:
+                log = read_log(page if len(own) > 1 else page._replace(sheet=""), columns)
+                if log.empty:
+                    passed_over[EMPTY_LOG].append(page.name)
+                    continue
+                logs.append(log.assign(file=page.name if len(own) > 1 else str(path), named=paths[path]))
+                if (total := total + len(log)) > MAX_TRIALS:
+                    raise StimeqError(
+                        f"the logs are past the limit of {MAX_TRIALS:,} rows. Score fewer at once."
+                    )
+    if others and not logs and EMPTY_LOG not in passed_over:
+        _say_what_it_lacks(max(others, key=lambda page: page.found(names)), columns)
+    if others:
+        passed_over[NO_LOG] = [page.name for page in others]
+    return logs, {why: sorted(passed_over[why]) for why in sorted(passed_over)}
+
+
+def _say_what_it_lacks(best: Page, columns: ColumnMap) -> None:
+    with pages(best.path, header_names(columns)) as found:
+        read_log(next(page for page in found if page.sheet == best.sheet), columns)

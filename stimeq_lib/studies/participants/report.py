@@ -6,13 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+import pandas as pd
 from pydantic import SerializerFunctionWrapHandler, model_serializer
 
 from stimeq_lib.analysis.participants import Participants
 from stimeq_lib.analysis.scores import PAIR
-from stimeq_lib.formats.logs.columns import ColumnMap, column_map
-from stimeq_lib.formats.logs.rows import log_files
-from stimeq_lib.formats.params import one_design
+from stimeq_lib.formats.logs.column_map import ColumnMap, column_map
+from stimeq_lib.formats.logs.finding import log_files, tables_among
+from stimeq_lib.formats.params import designs_by_group, one_design
 from stimeq_lib.formats.study_params import StudyParams
 from stimeq_lib.formats.table_file import write_table
 from stimeq_lib.mts.design import Design
@@ -43,39 +44,55 @@ class ParticipantsParams(StudyParams):
         return {key: value for key, value in as_usual(self).items() if (key, value) != ("group", None)}
 
     def digests(self) -> dict[str, str]:
-        meaning = _meaning(one_design(self.design, self.group), column_map(self.columns))
-        logs = {file: hashlib.sha256(Path(file).read_bytes()).hexdigest() for file in self.files}
+        designs = (
+            [one_design(self.design, self.group)] if self.group else designs_by_group(self.design).values()
+        )
+        meaning = "".join(_meaning(design, column_map(self.columns)) for design in designs)
+        tables = tables_among(dict.fromkeys(map(Path, self.files), True))
+        logs = {str(file): hashlib.sha256(file.read_bytes()).hexdigest() for file in tables}
         return logs | {"design and columns": hashlib.sha256(meaning.encode()).hexdigest()}
 
 
 def _meaning(design: Design | Protocol, columns: ColumnMap) -> str:
     """In the words that stored digests were made from, and then whatever those had no words for."""
-    more = ""
+    more = columns.responses + columns.latency_unit
     if isinstance(design, Protocol):
         usual = design.is_plain and (design.function, design.pass_mark, design.pass_on) == ("", MASTERY, ())
-        more = "" if usual else repr([vars(part) for part in (design, *design.steps)])
+        more += "" if usual else repr([vars(part) for part in (design, *design.steps)])
         block = make_dataclass("Block", ["name", "counts"])
         design = replace(design, tests=tuple(block(test.name, test.counts) for test in design.tests))
     return repr((design, columns)).replace(", classes_per_set=None", "") + more
 
 
 def save_tables(people: Participants, folder: str | PathLike[str]) -> None:
-    """Write every table as CSV. Where some participants are simulated, a column says so in each."""
-    condition = people.protocol.design.condition
-    tables = {
-        "outcomes": people.outcomes,
+    """Write every table as CSV. Those of test scores give each participant's `status`.
+
+    Where some participants are simulated, a column says so in each.
+    """
+    conditions = {name: group.protocol.design.condition for name, group in people.groups.items()}
+    scores = people.scores("test")
+    scores = (
+        scores.join(pd.DataFrame(conditions).T, on="group")
+        if conditions
+        else scores.assign(**people.protocol.design.condition)
+    )
+    scored = {
         "tests": people.scores("stage"),
         "attempts": people.attempts,
-        "scores": people.scores("test").assign(**condition),
+        "scores": scores,
         "derived": people.scores(["derived", "nodes", "shortcut_free"]),
         "test_blocks": people.scores(["stage", "block", "derived"]),
         "pairs": people.scores(PAIR),
-        "stages": people.stages,
-        "relations": people.relations,
+        "speeds": people.speeds,
         "strategies": people.strategies.reset_index(),
-        "responses": people.trials,
     }
-    for name, table in tables.items():
+    status = people.outcomes.set_index("participant")["status"].to_dict()
+    tables = {
+        name: table.assign(status=table["participant"].astype(str).map(status))
+        for name, table in scored.items()
+    }
+    tables |= {"outcomes": people.outcomes, "stages": people.stages, "relations": people.relations}
+    for name, table in (tables | {"responses": people.trials}).items():
         if len(people.simulated):
             table = table.assign(simulated=table["participant"].astype(str).map(people.simulated.to_dict()))
         write_table(Path(folder, f"{name}.csv"), table)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from stimeq_lib.formats.table_file import TableFile
-from stimeq_lib.spelling import plain
+from stimeq_lib.spelling import as_read, plain
 from stimeq_lib.studies.rule_plus_exception.design import NONE, CategoryTask
 from stimeq_lib.studies.rule_plus_exception.structure import MAX_TRIALS
 
@@ -88,7 +89,7 @@ class _TrialFile(TableFile):
                 f"participant {ids[row]!r:.60} holds a tab, line break or hidden character. Retype it."
             ),
         )
-        first_spelling = ids.groupby(ids.str.casefold()).transform("first")
+        first_spelling = ids.groupby(ids.map(cache(as_read))).transform("first")
         self.refuse(
             ids != first_spelling,
             lambda row: (

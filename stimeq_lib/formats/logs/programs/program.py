@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Program:
-    """The roles are the keys of `columns.NAMES`. Their plain names work in any program's log."""
+    """The roles are the keys of `columns.ROLES`. Their plain names work in any program's log."""
 
     names: Mapping[str, str] = field(default_factory=dict)  # its own column for each role
     comparisons: Sequence[str] = ()  # from left to right, or one column that lists them

@@ -6,6 +6,7 @@ LOG = Program(
     names={
         "response": "response.keys",
         "accuracy": "response.corr",
+        "latency": "response.rt",
         "training": "training_trials.thisN",
         "test": "testing_trials.thisN",
     },

@@ -8,6 +8,8 @@ LOG = Program(
         "sound": "Sample_Sound",
         "trial": "Total_Trial",
         "total_correct": "Total_Correct",
+        "latency": "Time_Click_Comp",
     },
     comparisons=["Comps"],
+    implied={"latency_unit": "s"},
 )

@@ -1,0 +1,98 @@
+// One participant's way through a protocol. It follows mts/course.py, and the tests hold it to that.
+"use strict";
+
+const UNCOUNTED = -1;
+
+/** Yields each trial, and is sent the position chosen. `version` is the first to be dealt of each block. */
+function* course(group, version) {
+  const { steps, first_stage, first_test } = group;
+  const blocks = steps.map(() => 0);
+  const failures = steps.map(() => 0);
+  const dealt = steps.map((step) => step.shares.map(() => 0));
+  let inARow = 0;
+
+  /** Returns whether the block met its criterion. */
+  function* block(at, share) {
+    const step = steps[at];
+    const versions = step.shares[share];
+    const number = ++blocks[at];
+    const parts = new Map();
+    for (const row of versions[(version + dealt[at][share]++) % versions.length]) {
+      const [answer, feedback, part] = row.slice(-3);
+      const trial = { step, block: number, shown: row.slice(0, -3), answer, feedback, part, correction: false };
+      let right = (yield trial) === answer;
+      if (part !== UNCOUNTED) {
+        parts.set(part, [...(parts.get(part) ?? []), right]);
+        inARow = right ? inARow + 1 : 0;
+      }
+      for (let repeats = 0; feedback && !right && repeats < step.correction; repeats++) {
+        right = (yield { ...trial, correction: true }) === answer;
+      }
+      if (step.consecutive && inARow >= step.consecutive) return true;
+    }
+    const reaches = (marks) => marks.filter(Boolean).length / marks.length >= step.mastery - 1e-9;
+    return !step.consecutive && [...parts.values()].every(reaches);
+  }
+
+  /** Each share of feedback in turn, until its criterion is met. */
+  function* visit(at) {
+    const step = steps[at];
+    for (const share of step.shares.keys()) {
+      let met = false;
+      inARow = 0;
+      for (let left = step.on_fail === null ? step.max_blocks : 1; left > 0 && !met; left--) {
+        met = (yield* block(at, share)) && !step.fixed;
+      }
+      if (!met && !step.fixed) return false;
+    }
+    return true;
+  }
+
+  for (let at = 0, stopped = false; at < steps.length; ) {
+    const step = steps[at];
+    if ((yield* visit(at)) || stopped) at += 1;
+    else if (step.on_fail !== null && ++failures[at] < step.max_blocks) at = first_stage + step.on_fail;
+    else if (at < first_test) [at, stopped] = [first_test, true];
+    else at += 1;
+  }
+}
+
+/** The same text always gives the same numbers, from 0 to 1. */
+function randomFrom(text) {
+  let state = 0;
+  const next = (added = 0) => {
+    state = (state + 0x9e3779b9 + added) | 0;
+    let bits = Math.imul(state ^ (state >>> 16), 0x21f0aaad);
+    bits = Math.imul(bits ^ (bits >>> 15), 0x735a2d97);
+    return (bits ^ (bits >>> 15)) >>> 0;
+  };
+  for (const letter of text) state = next(letter.codePointAt(0));
+  return () => next() / 2 ** 32;
+}
+
+/** Participants 1, 2, 3 ... take the groups in turn. An ID that ends in no number gets one at random. */
+function allocate(id, groupName) {
+  const { groups, seed } = EXPERIMENT;
+  const digits = /^\D*0*([1-9]\d{0,5})$/.exec(id);
+  const number = digits ? digits[1] - 1 : Math.floor(randomFrom(`${seed} number ${id}`)() * 2 ** 31);
+  const group = groups.find(({ name }) => name === groupName) ?? groups[number % groups.length];
+  const version = groupName ? number : Math.floor(number / groups.length);
+  return { group, version, stimuli: assign(group, version, randomFrom(`${seed} stimuli ${id}`)) };
+}
+
+/**
+ * What stands in the place of each of the design's stimuli. They change places only within a member.
+ * In the Latin square a member moves on by its distance from the first, so each trained pair shifts by `row`.
+ */
+function assign({ names, classes, depths }, row, random) {
+  const placed = [...names];
+  depths.forEach((depth, member) => {
+    const own = names.slice(member * classes, (member + 1) * classes);
+    const shift = EXPERIMENT.assignment === "latin" ? depth * row : 0;
+    for (let i = classes - 1; i >= 0 && EXPERIMENT.assignment === "random"; i--) {
+      own.push(...own.splice(Math.floor(random() * (i + 1)), 1));
+    }
+    own.forEach((_, i) => (placed[member * classes + i] = own[(i + shift) % classes]));
+  });
+  return placed.map((name) => EXPERIMENT.stimuli[name]);
+}

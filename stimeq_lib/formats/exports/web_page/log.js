@@ -1,0 +1,113 @@
+// A participant's responses: kept in the browser after every trial, and written out as a CSV file.
+"use strict";
+
+const PREFIX = `stimeq ${EXPERIMENT.id} `;
+const INPUTS = ["mouse", "touch", "pen", "key"];
+
+/** What all spellings of one ID share, as in spelling.py. */
+function identity(id) {
+  return id.normalize("NFC").toLowerCase().trim().replace(/\s+/g, " ").replace(/^0+(?=\d+$)/, "");
+}
+
+/** Only the responses are stored. Replaying them gives the trials again, and so the place to go on from. */
+class Log {
+  constructor(participant, groupName) {
+    this.key = PREFIX + identity(participant);
+    this.stored = Log.read(this.key);
+    this.record = JSON.parse(this.stored) ?? { participant, groupName, began: Date.now(), responses: [] };
+    Object.assign(this, allocate(identity(participant), this.record.groupName));
+    this.course = course(this.group, this.version);
+    this.trials = [this.course.next().value];
+    for (const [position] of this.record.responses) this.trials.push(this.course.next(position).value);
+    this.resumedAt = this.record.responses.length;
+  }
+
+  static read(key) {
+    try {
+      return localStorage.getItem(key);
+    } catch {
+      return null;
+    }
+  }
+
+  static all() {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+    return keys.sort().map((key) => new Log(JSON.parse(Log.read(key)).participant));
+  }
+
+  static canBeKept() {
+    try {
+      localStorage.setItem("stimeq", " ".repeat(100_000));
+      localStorage.removeItem("stimeq");
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Undefined once all have been given. */
+  get trial() {
+    return this.trials.at(-1);
+  }
+
+  /** Returns false, and adds nothing, if another tab has gone on with this ID. */
+  add({ position, latency, observing, input }) {
+    if (Log.read(this.key) !== this.stored) return false;
+    const { began, responses } = this.record;
+    const resumed = responses.length > 0 && responses.length === this.resumedAt;
+    responses.push([position, latency, observing, INPUTS.indexOf(input), Date.now() - began, +resumed]);
+    this.trials.push(this.course.next(position).value);
+    try {
+      localStorage.setItem(this.key, JSON.stringify(this.record));
+      this.stored = Log.read(this.key);
+    } catch {
+      // The start page has warned of this. The file at the end is still whole.
+    }
+    return true;
+  }
+
+  rows() {
+    const { participant, began, responses } = this.record;
+    const names = this.stimuli.map(({ name }) => name);
+    const assignment = JSON.stringify(Object.fromEntries(this.group.names.map((role, i) => [role, names[i]])));
+    const yes = (holds) => (holds ? "yes" : "no");
+    return responses.map(([position, latency, observing, input, elapsed, resumed], i) => {
+      const { step, block, shown, answer, feedback, part, correction } = this.trials[i];
+      const [sample, ...comparisons] = shown.map((place) => names[place]);
+      const beginsBlock = step !== this.trials[i - 1]?.step || block !== this.trials[i - 1].block;
+      return {
+        participant,
+        group: this.group.name,
+        trial: i + 1,
+        date: new Date(began + elapsed).toISOString(),
+        phase: step.phase === "training" && part === UNCOUNTED ? "probe" : step.phase,
+        stage: step.name,
+        block,
+        feedback: yes(feedback),
+        correction: yes(correction),
+        sample,
+        ...Object.fromEntries(comparisons.map((name, place) => [`comparison_${place + 1}`, name])),
+        correct: comparisons[answer],
+        response: comparisons[position],
+        accuracy: +(position === answer),
+        latency_s: latency / 1000,
+        observing_s: observing === null ? "" : observing / 1000,
+        input: INPUTS[input],
+        resumed: yes(resumed),
+        finished: yes(!this.trial),
+        assignment: beginsBlock ? assignment : "",
+      };
+    });
+  }
+
+  /** The mark at the start keeps accents in Excel, and the apostrophe stops it from running a name. */
+  download() {
+    const cell = (value) => `"${String(value).replace(/^'*[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
+    const rows = this.rows();
+    const lines = [Object.keys(rows[0]), ...rows.map(Object.values)].map((row) => row.map(cell).join(","));
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(new Blob([`\ufeff${lines.join("\n")}\n`], { type: "text/csv" }));
+    link.download = `log_${this.record.participant.replace(/[^\p{L}\p{N}-]+/gu, "_")}.csv`;
+    link.click();
+  }
+}
