@@ -8,6 +8,7 @@ from stimeq_lib.agents import Agent, AgentSettings, OnlineAgent
 from stimeq_lib.analysis.audit import audit, audit_trials
 from stimeq_lib.analysis.breakdown import break_down, describe_pairs
 from stimeq_lib.analysis.claims import judge_claims
+from stimeq_lib.analysis.fitting import fit_learners
 from stimeq_lib.analysis.published import published_scores
 from stimeq_lib.analysis.remedies import remedy
 from stimeq_lib.analysis.scores import mean_scores, pair_accuracy, score_pairs, score_tests
@@ -45,6 +46,7 @@ __all__ = [
     "describe_pairs",
     "example_trials",
     "export_design",
+    "fit_learners",
     "judge_claims",
     "make_trials",
     "mean_scores",

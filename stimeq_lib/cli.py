@@ -13,10 +13,12 @@ import pandas as pd
 import typer
 
 from stimeq_lib import workbook
+from stimeq_lib.agents.catalogue import look_for_agents_in
 from stimeq_lib.agents.devices import DEVICES
 from stimeq_lib.analysis.audit import at_chance, audit_trials, design_of
 from stimeq_lib.analysis.audit import audit as audit_design
 from stimeq_lib.analysis.audited import audited
+from stimeq_lib.analysis.fitting import FITTABLE, MAX_STARTS, STARTS
 from stimeq_lib.analysis.remedies import remedy
 from stimeq_lib.analysis.yields import power as exact_power
 from stimeq_lib.analysis.yields import yields
@@ -37,6 +39,7 @@ from stimeq_lib.run.templates import Templates
 from stimeq_lib.settings import under
 from stimeq_lib.spelling import choose
 from stimeq_lib.studies.catalogue import read_experiment
+from stimeq_lib.studies.scorecard import ScorecardParams
 
 app = typer.Typer(
     help="Replicate computational models of stimulus equivalence.",
@@ -54,6 +57,18 @@ DesignFile = Annotated[
 GroupName = Annotated[
     str | None, typer.Option(metavar="NAME", help="One group of a protocol that has `vary`.")
 ]
+ColumnsFile = Annotated[
+    Path | None, typer.Option(metavar="MAP.yml", help="What the logs call each column, if need be.")
+]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, max=256, metavar="N", help="Notebooks at once. Default: one per core.")
+]
+MAIN_FILES = {
+    "Scores: ": "scores.csv",
+    "Fits:   ": "fits.csv",
+    "Verdicts:": "scorecard.csv",
+    "Summary:": "summary.html",
+}
 AUDIT_KEY = (
     "Exact scores of each shortcut in docs/audit.md. Those that are not shown score chance.\n"
     "`solved` is the share of trials that one passes without guessing."
@@ -81,10 +96,7 @@ def run(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Results folder. Default: outputs/<name>.")
     ] = None,
-    jobs: Annotated[
-        int | None,
-        typer.Option(min=1, max=256, metavar="N", help="Notebooks at once. Default: one per core."),
-    ] = None,
+    jobs: Jobs = None,
     device: Annotated[
         str, typer.Option(metavar="|".join(DEVICES), help="auto is CUDA for long work, else CPU.")
     ] = "auto",
@@ -212,9 +224,7 @@ def score(
     files: Annotated[
         list[Path], typer.Argument(metavar="FILES", help="CSV or xlsx logs, or folders that hold them.")
     ],
-    columns: Annotated[
-        Path | None, typer.Option(metavar="MAP.yml", help="What the logs call each column, if need be.")
-    ] = None,
+    columns: ColumnsFile = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Results folder. Default: outputs/<name>_scores.")
     ] = None,
@@ -233,6 +243,71 @@ def score(
     folder = out or Path("outputs", f"{design_file.stem}_scores")
     params = ReportParams.of(design_file, files, columns, group)
     _run(StudyExperiment("participants", design_file.stem, params), folder, Templates(design_file))
+
+
+@app.command(short_help="Fit learners to participants' choices.")
+def fit(
+    design_file: DesignFile,
+    files: Annotated[
+        list[Path] | None, typer.Argument(metavar="FILES", help="Logs, as `stimeq score` takes them.")
+    ] = None,
+    agents: Annotated[
+        str | None,
+        typer.Option(metavar="A,B", help=f"Any of {', '.join(FITTABLE)}, or your own. Default: all."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Results folder. Default: outputs/<name>_fits.")
+    ] = None,
+    settings: Annotated[
+        Path | None, typer.Option(metavar="FIT.yml", help="Each agent's settings to fix, or to leave free.")
+    ] = None,
+    starts: Annotated[
+        int, typer.Option(min=1, max=MAX_STARTS, metavar="N", help="Climbs in each fit.")
+    ] = STARTS,
+    simulate: Annotated[
+        int, typer.Option(min=0, metavar="N", help="In place of logs, simulate N participants of each agent.")
+    ] = 0,
+    columns: ColumnsFile = None,
+    group: GroupName = None,
+) -> None:
+    """Fit learners to each participant and to each group, compare them, and write a report.
+
+    With --simulate, it shows whether this design can tell the learners and their parameters apart.
+    """
+    from stimeq_lib.studies.fit.params import FitParams, read_models
+
+    look_for_agents_in(Path.cwd(), design_file.parent, *[settings.parent] if settings else [])
+    logs = FitParams.logs(design_file, files or [], columns, group)
+    params = FitParams.checked(
+        logs | {"agents": read_models(agents, settings), "starts": starts, "simulate": simulate}
+    )
+    params.check_inputs()
+    folder = out or Path("outputs", f"{design_file.stem}_{'recovery' if simulate else 'fits'}")
+    _run(StudyExperiment("fit", design_file.stem, params), folder, Templates(design_file))
+
+
+@app.command(short_help="Score learners against twelve findings with people.")
+def scorecard(
+    agents: Annotated[
+        list[str],
+        typer.Argument(metavar="AGENTS", help="Ours by name, or yours in this folder as file.Class."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Results folder.")] = Path("outputs/scorecard"),
+    seeds: Annotated[
+        int | None, typer.Option(min=2, metavar="N", help="Default: 30, or as in params/human_findings.yml.")
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Put learners through the protocols of params/human_findings.yml, and say which findings each shows."""
+    own = Path("params", "human_findings.yml")
+    experiment = read_experiment(file := own if own.is_file() else workbook.ROOT / own)
+    look_for_agents_in(Path.cwd())
+    if not (isinstance(experiment, StudyExperiment) and isinstance(experiment.params, ScorecardParams)):
+        raise StimeqError(
+            f"{file} should have `study: scorecard`. Move it away, and run `stimeq init` again."
+        )
+    params = experiment.params.of_agents([name for each in agents for name in each.split(",") if name], seeds)
+    _run(StudyExperiment("scorecard", "scorecard", params), out, Templates(own), jobs)
 
 
 @app.command(short_help="Say how many participants a comparison of two yields needs.")
@@ -259,7 +334,7 @@ def _run(experiment: Experiment, folder: Path, templates: Templates, *how: Any) 
         for paragraph in experiment.findings(folder):
             print(f"\n{paragraph}")
         print()
-        for label, name in {"Scores: ": "scores.csv", "Summary:": "summary.html"}.items():
+        for label, name in MAIN_FILES.items():
             if experiment.files(folder).has(name):
                 print(label, folder / name)
     for fault in faults:

@@ -3,6 +3,7 @@
 from stimeq_lib.agents.agent import INVALID, Agent, AgentSettings, Lesson, Training
 from stimeq_lib.agents.catalogue import AGENTS, GivenAgent, agent_class, agent_key
 from stimeq_lib.agents.ffn import FFN
+from stimeq_lib.agents.language_model import LanguageModel
 from stimeq_lib.agents.online import OnlineAgent
 from stimeq_lib.agents.transformer import GPT
 
@@ -14,6 +15,7 @@ __all__ = [
     "Agent",
     "AgentSettings",
     "GivenAgent",
+    "LanguageModel",
     "Lesson",
     "OnlineAgent",
     "Training",

@@ -7,7 +7,7 @@ In training it is also told which position was reinforced. It never sees a name,
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -61,6 +61,9 @@ class AgentSettings(Settings):
     full_size: ClassVar[str] = "full size"
     """The label of the defaults."""
 
+    fitted: ClassVar[Mapping[str, tuple[float, float]] | None] = None
+    """The settings that a fit leaves free, each with its limits. With None, any number that has both."""
+
     @property
     def size(self) -> str:
         """The label for figures and tables: reduced, or full size with any departures spelt out."""
@@ -91,6 +94,8 @@ class Agent(ABC):
     uses_device: ClassVar[bool] = False
     by_construction: ClassVar[Mapping[str, str]] = {}
     """The tests whose score is no sign of emergence: each is "built in" or "not modelled"."""
+    weighs: ClassVar[Literal["probabilities", "strengths"]] = "probabilities"
+    """What `weigh` returns. A fit turns strengths into probabilities by a softmax."""
     times_asked = 0
     """How many tests and parts of blocks it has answered, so that a repeated one gets fresh luck."""
 
@@ -145,6 +150,14 @@ class Agent(ABC):
     def sit_test(self, trials: np.ndarray) -> np.ndarray:
         """Respond to a protocol's test trials in order. Only a model in which testing does so may change."""
         return self.respond(trials)
+
+    def weigh(self, sample: int, comparisons: np.ndarray) -> np.ndarray:
+        """The probability of choosing each comparison. With this and `learn`, an agent can be fitted."""
+        raise NotImplementedError
+
+    def weigh_test(self, trials: np.ndarray) -> np.ndarray:
+        """`weigh`, for a run of trials without feedback."""
+        return np.array([self.weigh(trial[0], trial[1:].copy()) for trial in trials])
 
     def has_diverged(self, suspected: bool) -> bool:
         """Whether training has overflowed. It is `suspected` if NaN has appeared in its attributes."""

@@ -10,13 +10,16 @@ from importlib import import_module
 from pathlib import Path
 
 from stimeq_lib.agents.agent import Agent
+from stimeq_lib.agents.bandit import Bandit
 from stimeq_lib.agents.contrastive import Contrastive
 from stimeq_lib.agents.counting import Counting
+from stimeq_lib.agents.dqn import DQN
 from stimeq_lib.agents.enhanced_eps import EnhancedEPS
 from stimeq_lib.agents.eps import EPS
 from stimeq_lib.agents.ffn import FFN
 from stimeq_lib.agents.hebbian import Hebbian
 from stimeq_lib.agents.ideal import RejectResponder, SelectResponder
+from stimeq_lib.agents.language_model import LanguageModel
 from stimeq_lib.agents.probabilistic import Probabilistic
 from stimeq_lib.agents.shipped import edits_to, source_digest
 from stimeq_lib.agents.transformer import BERT, GPT
@@ -35,6 +38,9 @@ AGENTS: dict[str, type[Agent]] = {
     "ideal-select": SelectResponder,
     "ideal-reject": RejectResponder,
     "counting": Counting,
+    "dqn": DQN,
+    "bandit": Bandit,
+    "language-model": LanguageModel,
 }
 DERIVED, MARKS = ("reflexivity", "symmetry", "transitivity"), ("built in", "not modelled")
 FOLDERS = "STIMEQ_AGENT_FOLDERS"

@@ -15,6 +15,8 @@ from stimeq_lib.settings import CODE, setting
 class ContrastiveSettings(AgentSettings):
     """The defaults are those of the authors' Experiment 1."""
 
+    fitted = {"eta": (0.001, 0.2), "known": (0, 1)}
+
     eta: float = setting(0.03, CODE, "learning rate", ge=0, le=1)
     tau: float = setting(0.25, CODE, "temperature of the dot products", ge=0.01)
     epsilon: float = setting(0.3, CODE, "share of training trials answered at random", ge=0, le=1)
@@ -28,14 +30,18 @@ class Contrastive(StackedAgent):
     settings_type = ContrastiveSettings
     settings: ContrastiveSettings
     by_construction = {"reflexivity": "built in", "symmetry": "built in"}
+    weighs = "strengths"
     draws = 2  # whether to explore, and where
 
     def blank_memory(self) -> np.ndarray:
         return np.eye(self.n_stimuli)
 
-    def choose_together(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
+    def weigh_together(self, memory: np.ndarray, trial: Trial) -> np.ndarray:
         sample, comparisons = _vectors(memory, trial)
-        best = (sample * comparisons).sum(axis=2).argmax(axis=1)
+        return (sample * comparisons).sum(axis=2)
+
+    def choose_together(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
+        best = self.weigh_together(memory, trial).argmax(axis=1)
         at_random = draw(np.ones(trial.comparisons.shape), luck[:, 1])
         return np.where(luck[:, 0] < self.settings.epsilon, at_random, best)
 
@@ -48,7 +54,7 @@ class Contrastive(StackedAgent):
         weight = np.where(
             chosen,
             np.where(correct, s.pos, s.neg),
-            np.where(correct, min(s.neg, s.known), min(s.pos, s.unknown)),
+            np.where(correct, np.minimum(s.neg, s.known), np.minimum(s.pos, s.unknown)),
         )
         match = expit((sample * comparisons).sum(axis=2) / s.tau)
         step = (s.eta * weight * (match - target) / s.tau)[:, :, None]
@@ -56,7 +62,10 @@ class Contrastive(StackedAgent):
         memory[trial.learner, trial.comparisons] = comparisons - step * sample
 
     def respond(self, trials: np.ndarray) -> np.ndarray:
-        return (self.memory @ self.memory.T)[trials[:, :1], trials[:, 1:]].argmax(axis=1)
+        return self.weigh_test(trials).argmax(axis=1)
+
+    def weigh_test(self, trials: np.ndarray) -> np.ndarray:
+        return (self.memory @ self.memory.T)[trials[:, :1], trials[:, 1:]]
 
     def has_diverged(self, suspected: bool) -> bool:
         """The dot products overflow before the vectors do."""

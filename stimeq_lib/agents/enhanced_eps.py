@@ -9,11 +9,13 @@ import numpy as np
 
 from stimeq_lib.agents.agent import AgentSettings
 from stimeq_lib.agents.eps import connect
-from stimeq_lib.agents.online import StackedAgent, Trial, draw, shares, softmax
+from stimeq_lib.agents.online import StackedAgent, Trial, draw, each, shares, softmax
 from stimeq_lib.settings import CODE, setting
 
 
 class EnhancedEPSSettings(AgentSettings):
+    fitted = {"beta_h": (0.005, 2), "gamma": (1e-4, 0.1), "alpha": (0, 0.99), "beta_t": (0.5, 100)}
+
     diffusion: Literal["directed", "symmetric"] = setting("directed", CODE, "the authors' DNE or SNE")
     alpha: float = setting(0.8, CODE, "how far the diffusion spreads", ge=0, lt=1)
     beta_h: float = setting(0.07, CODE, "softmax gain on strengths", ge=0, le=100)
@@ -30,19 +32,25 @@ class EnhancedEPS(StackedAgent):
     def blank_memory(self) -> np.ndarray:
         return np.full((self.n_stimuli, self.n_stimuli), np.nan)
 
+    def weigh_together(self, memory: np.ndarray, trial: Trial) -> np.ndarray:
+        return softmax(self.settings.beta_h * connect(memory, trial))
+
     def choose_together(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
-        return draw(softmax(self.settings.beta_h * connect(memory, trial)), luck[:, 0])
+        return draw(self.weigh_together(memory, trial), luck[:, 0])
 
     def learn_together(
         self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
     ) -> None:
         reward = np.where(correct, 1, -1) * chosen
-        memory *= 1 - self.settings.gamma
+        memory *= 1 - each(self.settings.gamma)
         memory[trial.forward] += reward
         memory[trial.backward] += self.settings.k * reward
 
     def respond(self, trials: np.ndarray) -> np.ndarray:
         return draw(self.probabilities(trials), self.response_luck(trials))
+
+    def weigh_test(self, trials: np.ndarray) -> np.ndarray:
+        return self.probabilities(trials)
 
     def probabilities(self, trials: np.ndarray) -> np.ndarray:
         """Of each comparison on each test trial."""

@@ -11,7 +11,7 @@ from pydantic import model_validator
 from scipy.sparse.csgraph import shortest_path
 
 from stimeq_lib.agents.agent import AgentSettings
-from stimeq_lib.agents.online import STACK_NUMBERS, StackedAgent, Trial, draw, shares, softmax
+from stimeq_lib.agents.online import STACK_NUMBERS, StackedAgent, Trial, draw, each, shares, softmax
 from stimeq_lib.settings import CODE, setting
 
 LEAK = 1e-12  # lets a walk that can reach no comparison end
@@ -19,6 +19,8 @@ LEAK = 1e-12  # lets a walk that can reach no comparison end
 
 class EPSSettings(AgentSettings):
     """The defaults are those of the authors' stored run of Sidman & Tailby."""
+
+    fitted = {"k1": (0.05, 50), "k2": (0.05, 50), "gamma": (1e-4, 0.1), "theta": (0, 1)}
 
     memory: Literal["positive", "signed"] = setting(
         "positive", CODE, "an error strengthens the other edges, or weakens the chosen one"
@@ -52,16 +54,19 @@ class EPS(StackedAgent):
     def blank_memory(self) -> np.ndarray:
         return np.full((self.n_stimuli, self.n_stimuli), np.nan)
 
+    def weigh_together(self, memory: np.ndarray, trial: Trial) -> np.ndarray:
+        return self.policy(connect(memory, trial))
+
     def choose_together(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
-        return draw(self.policy(connect(memory, trial)), luck[:, 0])
+        return draw(self.weigh_together(memory, trial), luck[:, 0])
 
     def learn_together(
         self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
     ) -> None:
         s = self.settings
-        memory *= 1 - s.gamma
+        memory *= 1 - each(s.gamma)
         if s.memory == "positive":
-            memory += s.gamma  # so that it decays towards 1
+            memory += each(s.gamma)  # so that it decays towards 1
             memory[trial.forward] += np.where(correct, s.k1 * chosen, s.k3 * ~chosen)
             memory[trial.backward] += np.where(correct, s.k2 * chosen, s.k4 * ~chosen)
         else:
@@ -73,11 +78,14 @@ class EPS(StackedAgent):
         return draw(self.probabilities(trials, np.ones(len(trials))), self.response_luck(trials))
 
     def sit_test(self, trials: np.ndarray) -> np.ndarray:
+        return draw(self.weigh_test(trials), self.response_luck(trials))
+
+    def weigh_test(self, trials: np.ndarray) -> np.ndarray:
         """Every edge decays towards 1 before each trial, so a test's length and order matter."""
         kept = (1 - self.settings.gamma) ** np.arange(1, len(trials) + 1)
         chances = self.probabilities(trials, kept)
-        self.memory = 1 + (self.memory - 1) * kept[-1]
-        return draw(chances, self.response_luck(trials))
+        self.memory[...] = 1 + (self.memory - 1) * kept[-1]
+        return chances
 
     def probabilities(self, trials: np.ndarray, kept: np.ndarray) -> np.ndarray:
         """Of each comparison on each test trial, when that share of every edge's strength is still kept."""
@@ -86,7 +94,7 @@ class EPS(StackedAgent):
         scores = (
             shares(self._along_paths(trials[derived], kept[derived])) * self._sharpness(trials)[derived, None]
         )
-        chances[derived] = scores + (1 - scores.sum(axis=1, keepdims=True)) / self.n_comparisons  # guess
+        chances[derived] = scores + (1 - scores.sum(axis=1, keepdims=True)) / chances.shape[1]  # guess
         return chances
 
     def _along_paths(self, trials: np.ndarray, kept: np.ndarray) -> np.ndarray:

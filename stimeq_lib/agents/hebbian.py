@@ -7,11 +7,13 @@ comparison are switched on, activation spreads one step, and units that are acti
 import numpy as np
 
 from stimeq_lib.agents.agent import AgentSettings
-from stimeq_lib.agents.online import StackedAgent, Trial, draw
+from stimeq_lib.agents.online import StackedAgent, Trial, draw, each
 from stimeq_lib.settings import CODE, setting
 
 
 class HebbianSettings(AgentSettings):
+    fitted = {"theta": (0, 1), "beta": (0.005, 0.5)}
+
     theta: float = setting(0.35, CODE, "coactivation below which a weight weakens", ge=0, le=1)
     beta: float = setting(0.2, CODE, "learning rate", ge=0, le=0.5)
 
@@ -20,13 +22,17 @@ class Hebbian(StackedAgent):
     settings_type = HebbianSettings
     settings: HebbianSettings
     by_construction = {"reflexivity": "not modelled", "symmetry": "built in"}
+    weighs = "strengths"
     draws = 3  # for a tie, and for the noise on strengthening and on weakening
 
     def blank_memory(self) -> np.ndarray:
         return np.zeros((self.n_stimuli, self.n_stimuli))
 
+    def weigh_together(self, memory: np.ndarray, trial: Trial) -> np.ndarray:
+        return memory[trial.forward]
+
     def choose_together(self, memory: np.ndarray, trial: Trial, luck: np.ndarray) -> np.ndarray:
-        return _pick(memory[trial.forward], luck[:, 0])
+        return _pick(self.weigh_together(memory, trial), luck[:, 0])
 
     def learn_together(
         self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
@@ -40,13 +46,16 @@ class Hebbian(StackedAgent):
         np.einsum("lii->li", together)[...] = 0  # no unit is tied to itself
 
         np.maximum(memory, 0, out=memory)  # so a negative weight has acted for one trial only
-        gap = together * (together > self.settings.theta) - memory
+        gap = together * (together > each(self.settings.theta)) - memory
         noise = (70 + np.floor(30 * luck[:, 1:, None])) / 100  # 0.70, 0.71 ... 0.99
         strengthen = np.where(correct, 1, -1)[:, None] * noise[:, :1]
-        memory += self.settings.beta * np.where(gap >= 0, strengthen, noise[:, 1:]) * together * gap
+        memory += each(self.settings.beta) * np.where(gap >= 0, strengthen, noise[:, 1:]) * together * gap
 
     def respond(self, trials: np.ndarray) -> np.ndarray:
-        return _pick(self.memory[trials[:, :1], trials[:, 1:]], self.response_luck(trials))
+        return _pick(self.weigh_test(trials), self.response_luck(trials))
+
+    def weigh_test(self, trials: np.ndarray) -> np.ndarray:
+        return self.memory[trials[:, :1], trials[:, 1:]]
 
 
 def _pick(weights: np.ndarray, luck: np.ndarray) -> np.ndarray:

@@ -90,6 +90,7 @@ class StackedAgent(OnlineAgent):
 
     `luck` is each learner's own uniform random numbers for the trial, so a learner does the same
     alone or in any stack. A subclass that overrides `choose` or `learn` goes one learner at a time.
+    In a fit, a setting may be a column with a value for each learner.
     """
 
     draws: ClassVar[int] = 1  # columns of `luck`
@@ -107,6 +108,13 @@ class StackedAgent(OnlineAgent):
         self, memory: np.ndarray, trial: Trial, chosen: np.ndarray, correct: np.ndarray, luck: np.ndarray
     ) -> None:
         """Change the memories in place. `chosen` marks each choice, and `correct` is (learners, 1)."""
+
+    def weigh_together(self, memory: np.ndarray, trial: Trial) -> np.ndarray:
+        """Each learner's `weigh` on a training trial."""
+        raise NotImplementedError
+
+    def weigh(self, sample: int, comparisons: np.ndarray) -> np.ndarray:
+        return self.weigh_together(self.memory[None], Trial.of_one(sample, comparisons))[0]
 
     def start(self) -> None:
         self.memory = self.blank_memory()
@@ -177,6 +185,11 @@ def draw(weights: np.ndarray, luck: np.ndarray) -> np.ndarray:
     """A position from each row, with probability in proportion to its weight."""
     running = weights.cumsum(axis=1)
     return (running[:, :-1] <= luck[:, None] * running[:, -1:]).sum(axis=1)
+
+
+def each(setting: float | np.ndarray) -> np.ndarray:
+    """A setting, shaped to act on each learner's whole matrix."""
+    return np.asarray(setting).reshape(-1, 1, 1)
 
 
 def softmax(values: np.ndarray) -> np.ndarray:

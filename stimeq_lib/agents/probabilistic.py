@@ -11,6 +11,7 @@ CURVE_SAMPLE = 200  # trials of a block that are scored for the learning curve
 
 class ProbabilisticSettings(AgentSettings):
     full_size = "paper size"
+    fitted = {}
 
     noise: float = setting(0.01, "paper", "SD of the noise on the starting values of 0.5", ge=0, le=10)
 
@@ -20,6 +21,7 @@ class Probabilistic(Agent):
 
     settings_type = ProbabilisticSettings
     curve_axes = ("trials", "share of errors in the block")
+    weighs = "strengths"
 
     def __init__(
         self,
@@ -40,6 +42,14 @@ class Probabilistic(Agent):
     def respond(self, trials: np.ndarray) -> np.ndarray:
         samples, comparisons = trials[:, :1], trials[:, 1:]
         return self.values[samples, comparisons].argmax(axis=1)
+
+    def weigh(self, sample: int, comparisons: np.ndarray) -> np.ndarray:
+        return self.values[sample, comparisons]
+
+    def learn(self, sample: int, comparisons: np.ndarray, chosen: int, correct: bool) -> None:
+        """For a fit. A person who errs is not told the answer, so only the chosen pair then becomes 0."""
+        self.values[sample, comparisons if correct else chosen] = 0
+        self.values[sample, chosen] = correct
 
     def train(self, lesson: Lesson) -> Training:
         """One pass over the trials. Each block is answered, for the learning curve, before it is learned."""

@@ -23,6 +23,9 @@ SOURCES = {
     "ideal-select": ["ideal.py"],
     "ideal-reject": ["ideal.py"],
     "counting": ["counting.py"],
+    "dqn": ["dqn.py", "ffn_module.py"],
+    "bandit": ["bandit.py"],
+    "language-model": ["language_model.py"],
 }
 
 

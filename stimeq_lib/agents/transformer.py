@@ -94,6 +94,7 @@ class Transformer(Network):
 
     def respond(self, trials: np.ndarray) -> np.ndarray:
         engine, rng = self.engine([self.parameters]), self.test_generator(RESPONSES)
+        self.times_asked += 1  # or every block would be answered with the same luck
         choices, at_once = np.empty(len(trials), int), max(1, LOGITS_AT_ONCE // self.vocabulary)
         for start in range(0, len(trials), at_once):
             part = slice(start, start + at_once)

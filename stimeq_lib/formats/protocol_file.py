@@ -24,7 +24,7 @@ CHOICES = {"relation": RELATIONS, "negatives": NEGATIVES, "test_negatives": NEGA
 DESIGN_KEYS = ("source", "stimuli", "function", *LIMITS, "classes_per_set", *CHOICES, *CRITERION)
 PROCEDURE_KEYS = ("pretests", "stages", "structure", "order", "trials", "tests", "pass_mark", "pass_on")
 PROTOCOL_KEYS = (*DESIGN_KEYS, *PROCEDURE_KEYS, "vary")
-RUN_KEYS = ("name", "study", "protocol", "agents", "seeds")
+RUN_KEYS = ("name", "study", "protocol", "agents", "seeds", "check")
 MAX_CANDIDATES = 5_000_000  # relations times their possible negatives, which the audit goes through
 SOUNDS_LIKE_A_TEST = re.compile(r"(?<![a-z])(re|pre|post)?(test|probe)", re.IGNORECASE)
 

@@ -1,6 +1,6 @@
 """What a study gives to `stimeq run`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -32,6 +32,11 @@ class StudyParams(Settings):
     """The keys that name a file of the user's. An empty value means none."""
 
     @classmethod
+    def with_files_read(cls, given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+        """A file's keys, with the content of any params files that they name, by paths from `folder`."""
+        return dict(given)
+
+    @classmethod
     def stored_in(cls, folder: str | PathLike[str]) -> Self:
         """The params that made a results folder."""
         with own_agents_unopened():
@@ -44,6 +49,10 @@ class StudyParams(Settings):
     def narrowed_to(self, job: Job) -> dict[str, Any]:
         """The keys that leave only this job."""
         return {"agents": {job.agent: job.settings.model_dump(mode="json")}}
+
+    def of_job(self, job: Job) -> tuple[str, dict[str, Any]]:
+        """The template and the params of this job's own notebook."""
+        return self.template, self.model_dump(mode="json") | self.narrowed_to(job)
 
     def digests(self) -> dict[str, str]:
         """The SHA-256 of anything else that decides the results, such as files read where they lie."""

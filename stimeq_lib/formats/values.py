@@ -32,14 +32,14 @@ def read_seeds(value: Any) -> tuple[int, ...]:
 
 
 def read_levels(kind: str, choices: Iterable[str], value: Any) -> tuple[str, ...]:
-    levels = tuple(choose(kind, choices, word) for word in _words(value))
+    levels = tuple(choose(kind, choices, word) for word in words(value))
     if repeated := next((level for i, level in enumerate(levels) if level in levels[:i]), None):
         raise StimeqError(f"{repeated} is listed twice. Keep one.")
     return levels
 
 
 def read_pairs(value: Any) -> tuple[str, ...]:
-    return tuple(plain("".join(map(str, pair or ""))).upper() for pair in _words(value))
+    return tuple(plain("".join(map(str, pair or ""))).upper() for pair in words(value))
 
 
 def read_agents(value: Any) -> dict[str, AgentSettings]:
@@ -48,7 +48,7 @@ def read_agents(value: Any) -> dict[str, AgentSettings]:
             f"name at least one, as in `agents: [probabilistic]`. Choose from: {', '.join(AGENTS)}."
         )
     agents = {}
-    for word in value if isinstance(value, dict) else _words(value):
+    for word in value if isinstance(value, dict) else words(value):
         with under(str(word)):
             settings = value[word] if isinstance(value, dict) else None
             if (agent := agent_key(str(word).strip())) in agents:
@@ -85,5 +85,5 @@ def folder_name(value: Any) -> str:
     return value
 
 
-def _words(value: Any) -> Iterable[Any]:
+def words(value: Any) -> Iterable[Any]:
     return value if isinstance(value, list | tuple) else re.split("[,;]", str(value))

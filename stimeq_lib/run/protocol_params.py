@@ -33,7 +33,8 @@ class ProtocolParams(StudyParams):
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Self:
-        values = {"name": "protocol"} | respell_keys(given, (*PROTOCOL_KEYS, *cls.model_fields))
+        values = {"name": "protocol"} | respell_keys(given, (*PROTOCOL_KEYS, *cls.model_fields, "check"))
+        values.pop("check", None)  # which only the scorecard reads
         protocol = protocol_or_sweep(values)
         with under("agents"):
             agents = read_agents(values.get("agents"))

@@ -55,8 +55,8 @@ class StudyExperiment(Experiment):
         return [] if not (folder / LOCKS).exists() and self.has_results(folder) else self.params.jobs()
 
     def job_notebook(self, job: Job, device: str) -> Filled:
-        params = self._definition["params"] | self.params.narrowed_to(job)
-        return self.params.template, {"params": params, "folder": "", "runs": "../..", "device": device}
+        template, params = self.params.of_job(job)
+        return template, {"params": params, "folder": "", "runs": "../..", "device": device}
 
     def summary_notebook(self) -> Filled:
         stored = {"runs": "..", "device": "cpu"} if self.params.jobs() else {}

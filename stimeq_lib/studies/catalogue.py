@@ -16,7 +16,14 @@ from stimeq_lib.run.study import StudyExperiment
 from stimeq_lib.settings import under
 from stimeq_lib.spelling import choose, plain
 
-STUDIES = ("rule-plus-exception", "stimulus-control", "sequential-training", "representations", "protocol")
+STUDIES = (
+    "rule-plus-exception",
+    "stimulus-control",
+    "sequential-training",
+    "representations",
+    "protocol",
+    "scorecard",
+)
 
 
 def read_experiment(path: Path) -> Batch | StudyExperiment:
@@ -39,6 +46,7 @@ def read_experiment(path: Path) -> Batch | StudyExperiment:
             if value := given.get(typed.get(plain(key), "")):
                 with under(key):
                     given[typed[plain(key)]] = _beside(path, value)
+        given = kind.with_files_read(given, path.parent)
         params = kind.checked(given | ({"name": name} if "name" in kind.model_fields else {}))
     params.check_inputs()
     return StudyExperiment(study, name, params)

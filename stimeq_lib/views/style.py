@@ -31,6 +31,7 @@ AGENT_NAMES = {
     "eps": "EPS",
     "e-eps": "E-EPS",
     "hebbian": "Hebbian",
+    "dqn": "DQN",
 }
 
 STYLE: dict[Any, Any] = sns.axes_style("ticks") | {

@@ -175,11 +175,12 @@ def test_strategies_are_recovered(says):
     assert four.filter(like="reject control or guessing", axis=0)["reject control"].sum() == 20
     assert two.loc[blind("exclusion"), "exclusion"] == two["exclusion"].sum()
     assert two.loc["reject control", "reject control"] == two["reject control"].sum()
-    both = ["equivalence", "exclusion"]
+    both = four[["equivalence", "exclusion"]].sum(axis=1)
+    parted = both.drop(both.filter(like="equivalence or exclusion").index).sum()
     says(
         PEOPLE,
         "Nobody is given a wrong strategy",
-        f"for {four[both].sum().sum() - four.filter(like=' or '.join(both), axis=0).sum().sum()} of those {four[both].sum().sum()} participants",
+        f"for {parted} of those {both.sum()} participants",
         "Nor can it part reject control from guessing",
         "reject control shows plainly, and exclusion predicts nothing but guessing",
     )

@@ -33,11 +33,14 @@ class ParticipantsParams(StudyParams):
 
     @classmethod
     def of(cls, design: Path, files: list[Path], columns: Path | None, group: str | None = None) -> Self:
-        logs, mapped = (
-            [str(path.absolute()) for path in log_files(files)],
-            columns and str(columns.absolute()),
-        )
-        return cls(design=str(design.absolute()), files=logs, columns=mapped, group=group)
+        return cls(**cls.logs(design, files, columns, group))
+
+    @staticmethod
+    def logs(design: Path, files: list[Path], columns: Path | None, group: str | None) -> dict[str, Any]:
+        """These keys, in a form that holds in any working directory."""
+        paths = [str(path.absolute()) for path in log_files(files)] if files else []
+        mapped = columns and str(columns.absolute())
+        return {"design": str(design.absolute()), "files": paths, "columns": mapped, "group": group}
 
     @model_serializer(mode="wrap")
     def _no_group_is_left_unsaid(self, as_usual: SerializerFunctionWrapHandler) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from stimeq_lib.analysis.search import Effort
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.formats.records import read_record
 from stimeq_lib.formats.table_file import write_table
@@ -21,7 +22,6 @@ from stimeq_lib.studies.rule_plus_exception.likelihood import Likelihood
 from stimeq_lib.studies.rule_plus_exception.models import Candidate, Model
 from stimeq_lib.studies.rule_plus_exception.params import CategoryParams
 from stimeq_lib.studies.rule_plus_exception.participants import EXCLUDED, sort_participants
-from stimeq_lib.studies.rule_plus_exception.search import Effort
 from stimeq_lib.studies.rule_plus_exception.trial_file import as_file
 from stimeq_lib.workbook import REFERENCE
 

@@ -7,30 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numba.core.config import NUMBA_NUM_THREADS as THREADS  # type: ignore[attr-defined]
 from scipy.optimize import OptimizeResult, least_squares
-from scipy.stats import qmc
 from threadpoolctl import threadpool_limits
 
+from stimeq_lib.analysis.search import Effort, Range
 from stimeq_lib.studies.rule_plus_exception.models import Model
 
-SCOUTS_PER_START = 32
 AGREEMENT = 0.005  # two climbs agree when their sums of squares differ by less than this share
-
-
-@dataclass(frozen=True)
-class Range:
-    """Where a parameter may go, and where the search for it begins. One that is always positive is searched
-    by its logarithm."""
-
-    limits: tuple[float, float]
-    starts: tuple[float, float]
-
-    def place(self, value: float) -> float:
-        """A value's place on the scale of the search, once it is brought within the limits."""
-        value = float(np.clip(value, *self.limits))
-        return np.log(value) if self.limits[0] > 0 else value
-
-    def value(self, place: float) -> float:
-        return float(np.exp(place) if self.limits[0] > 0 else place)
 
 
 _BIAS = Range((-10, 10), (-3, 3))
@@ -48,15 +30,6 @@ RANGES = {
     "rule_bias": _BIAS,
     "other_bias": _BIAS,
 }
-
-
-@dataclass(frozen=True)
-class Effort:
-    """How hard to search: the number of climbs, and the most steps in each."""
-
-    starts: int
-    steps: int
-    seed: int = 0
 
 
 @dataclass(frozen=True)
@@ -96,7 +69,7 @@ def search(
         return least_squares(residuals_at, start, bounds=limits, ftol=1e-5, max_nfev=effort.steps)
 
     low, high = np.transpose([list(map(each.place, each.starts)) for each in ranges])
-    spread = qmc.Halton(len(free), seed=effort.seed).random(SCOUTS_PER_START * effort.starts)
+    spread = effort.scouts(len(free))
     scouts = sorted(low + (high - low) * spread, key=lambda point: np.sum(residuals_at(point) ** 2))
     with threadpool_limits(1), ThreadPoolExecutor(THREADS) as cores:  # a climb to each core
         ends = list(cores.map(climb, scouts[: effort.starts]))

@@ -1,0 +1,31 @@
+# Every learner on every finding, with one set of settings each. docs/scorecard.md says how they were chosen.
+study: scorecard
+findings:
+  - human_findings/training_structure.yml
+  - human_findings/otm_suffices.yml
+  - human_findings/nodal_distance.yml
+  - human_findings/delayed_emergence.yml
+  - human_findings/class_size.yml
+  - human_findings/protocol_order.yml
+  - human_findings/meaningful_stimuli.yml
+  - human_findings/reorganisation.yml
+  - human_findings/class_merger.yml
+  - human_findings/transfer_of_function.yml
+  - human_findings/reject_control.yml
+  - human_findings/kind_of_negatives.yml
+agents:   # a network's settings apply to each block
+  eps: {}
+  e-eps: {}
+  hebbian: {}
+  contrastive: {epsilon: 0}   # at its own 0.3, it explores too much to reach 90%
+  ffn: {hidden_units: 512, learning_rate: 0.01, max_epochs: 20}
+  gpt: &small {width: 96, blocks: 2, heads: 6, steps: 100, learning_rate: 1e-3}
+  bert: *small
+  dqn: {hidden_units: 512, learning_rate: 0.03}
+  bandit: {hidden_units: 512, learning_rate: 0.05}
+  language-model: {model: HuggingFaceTB/SmolLM2-135M-Instruct}
+  probabilistic: {}
+  counting: {}
+  ideal-select: {}
+  ideal-reject: {}
+seeds: {ffn: 10, gpt: 10, bert: 10, dqn: 10, bandit: 10, language-model: 5}   # the others have 30

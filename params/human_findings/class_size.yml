@@ -1,0 +1,19 @@
+source: Arntzen & Holth (2000, Psychological Record 50, 79), from the abstract. Every count is ours.
+structure: LS
+order: simultaneous
+tests:
+  final: {baseline: 6, transitivity: 6}
+vary:
+  size:   # 18 stimuli either way
+    more classes: {classes: 6, members: 3, trials: 18}
+    more members: {classes: 3, members: 6, trials: 9}
+max_blocks: 50
+
+check:
+  claim: Added members hurt more than added classes.
+  contrasts:
+    - {higher: {size: more classes, test: transitivity}, lower: {size: more members, test: transitivity}}
+    - {higher: {size: more classes, test: transitivity}, lower: chance}
+
+seeds: 30
+agents: [eps, e-eps, hebbian]

@@ -1,0 +1,122 @@
+"""Put every learner through the protocols of some human findings. The scorecard's notebook judges them."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import pandas as pd
+from pydantic import Field
+
+from stimeq_lib.analysis.labels import divergence_notes
+from stimeq_lib.errors import StimeqError
+from stimeq_lib.formats.protocol_file import protocol_in, protocol_keys
+from stimeq_lib.formats.study_params import StudyParams
+from stimeq_lib.formats.values import read_agents, read_seeds
+from stimeq_lib.formats.yaml_file import YamlFile
+from stimeq_lib.jobs import Job
+from stimeq_lib.run.protocol_params import ProtocolParams
+from stimeq_lib.settings import Settings, respell_keys, under
+
+__all__ = ["Params"]
+
+SEEDS = 30
+Side = Literal["chance"] | dict[str, str | int | list[str | int]]
+
+
+class Contrast(Settings):
+    """A side is chance, or picks out test trials by the values of their columns."""
+
+    higher: Side
+    lower: Side
+
+
+class Check(Settings):
+    claim: str
+    contrasts: list[Contrast] = Field(min_length=1)
+
+
+class Finding(Settings):
+    name: str
+    check: Check
+    protocol: dict[str, Any]
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        name = protocol_in(file := YamlFile(path)).name
+        keys = protocol_keys(file)
+        with file.blamed():
+            with under("check"):
+                if not isinstance(keys.get("check"), dict):
+                    raise StimeqError("a finding needs one, with a `claim` and its `contrasts`.")
+                check = Check.checked(keys["check"])
+            params = ProtocolParams.checked(keys | {"agents": "probabilistic", "seeds": 1})
+        return cls(name=name, check=check, protocol=params.model_dump(exclude={"name", "agents", "seeds"}))
+
+
+class ScorecardParams(StudyParams):
+    """In a file, `findings` lists protocol files, and `seeds` is one count or gives some agents their own."""
+
+    template = "scorecard.ipynb"
+    tables = ("scorecard.csv", "contrasts.csv", "scores.parquet")
+
+    findings: list[Finding]
+    agents: dict[str, dict[str, Any]]
+    seeds: dict[str, list[int]]
+
+    @classmethod
+    def with_files_read(cls, given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+        values = respell_keys(given, cls.model_fields)
+        with under("findings"):
+            paths = values.get("findings")
+            if not (isinstance(paths, list) and paths and all(isinstance(path, str) for path in paths)):
+                raise StimeqError("should list protocol files, each by its path from this file.")
+            findings = [Finding.read(folder / Path(path).expanduser()) for path in paths]
+            if len({finding.name for finding in findings}) < len(findings):
+                raise StimeqError("two have one name. Keep one, or give the other a `name`.")
+        return values | {"findings": findings}
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> Self:
+        with under("agents"):
+            agents = read_agents(given.get("agents"))
+        with under("seeds"):
+            counts = given.get("seeds", SEEDS)
+            counts = counts if isinstance(counts, dict) else dict.fromkeys(agents, counts)
+            counts = respell_keys(counts, agents, "agent")
+            seeds = {agent: list(read_seeds(counts.get(agent, SEEDS))) for agent in agents}
+        settings = {agent: each.model_dump(mode="json") for agent, each in agents.items()}
+        return super().checked({"findings": given.get("findings"), "agents": settings, "seeds": seeds})
+
+    def of_agents(self, agents: Sequence[str], seeds: int | None = None) -> Self:
+        """The same findings for these agents. One that is here already keeps its settings and seeds."""
+        named = {agent: self.agents.get(agent) for agent in read_agents(list(agents))}
+        counts = {agent: seeds or self.seeds.get(agent, SEEDS) for agent in named}
+        return self.checked({"findings": self.findings, "agents": named, "seeds": counts})
+
+    def protocol(self, finding: Finding, agent: str) -> ProtocolParams:
+        """The finding is one more varied key, so that its groups are its own in a folder of them all."""
+        vary: list[Any] = [{"finding": [{finding.name: {}}]}, *finding.protocol.get("vary", [])]
+        learners = {"agents": {agent: self.agents[agent]}, "seeds": self.seeds[agent]}
+        return ProtocolParams.checked(finding.protocol | learners | {"name": finding.name, "vary": vary})
+
+    def sizes(self) -> dict[str, str]:
+        """Each agent's size and number of seeds, for a label."""
+        settings = read_agents(self.agents)
+        return {agent: f"{each.size}, {len(self.seeds[agent])} seeds" for agent, each in settings.items()}
+
+    def jobs(self) -> list[Job]:
+        pairs = product(self.findings, self.agents)
+        return [job for finding, agent in pairs for job in self.protocol(finding, agent).jobs()]
+
+    def of_job(self, job: Job) -> tuple[str, dict[str, Any]]:
+        """A job's notebook is that of a protocol."""
+        (finding,) = (each for each in self.findings if each.name == str(dict(job.levels)["finding"]))
+        return self.protocol(finding, job.agent).of_job(job)
+
+    def faults(self, folder: Path) -> list[str]:
+        scores = pd.read_parquet(folder / "scores.parquet").query("status == 'incomplete'")
+        return divergence_notes(scores.drop_duplicates(["agent", "group", "seed"])["agent"].astype(str))
+
+
+Params = ScorecardParams
