@@ -21,15 +21,20 @@ from stimeq_lib.views.style import Plate
 from tests.helpers import ROOT, in_process, run_notebook_code
 
 FILES = sorted(path.relative_to(ROOT) for path in ROOT.glob("params/**/*.yml"))
+FILES = [path for path in FILES if path.parent.name != "human_findings"]  # which the scorecard runs
 READERS = [path for path in sorted(ROOT.glob("notebooks/*.ipynb")) if path.name[:2] not in "01 02 05 11 12"]
 TRANSFORMER = {"width": 4, "blocks": 1, "heads": 1, "steps": 2, "learning_rate": 0.01, "log_every": 1}
 NETWORKS = {
     "ffn": {"hidden_units": 4, "max_epochs": 1, "learning_rate": 0.01},
     "gpt": TRANSFORMER,
     "bert": TRANSFORMER,
+    "dqn": {"hidden_units": 4, "max_passes": 1},
+    "bandit": {"hidden_units": 4, "max_steps": 1},
+    "language-model": {"model": "HuggingFaceTB/SmolLM2-135M-Instruct"},
 }
 STUDIES = {
     "protocol": {"seeds": 2, "blocks": 1, "mastery": 0},
+    "scorecard": {"seeds": 2, "agents": ["ideal-select"]},
     "representations": {"seeds": 2},
     "sequential-training": {"seeds": 2, "trials_per_pair": 18},
     "stimulus-control": {"seeds": 1, "max_passes": 50, "procedures": ["back-propagation"]},
@@ -63,6 +68,8 @@ def remake_batch(path, folder, store):
     params = replace(params, agents=agents, seeds=seeds, training_trials=params.training_trials and 60)
     if path.parent.name == "learners":  # eight or nine agents, of which one structure shows enough
         params = replace(params, structures=("LS",))
+    if path.stem in ("dqn", "bandit", "language_model"):  # which are slow on each trial
+        params = replace(params, classes=3, members=2)
     for cell in params.cells():
         sq.run_cell(
             cell.design, cell.agent, cell.settings, cell.seeds, folder=store, device="cpu", group=cell.group

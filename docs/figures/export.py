@@ -6,8 +6,9 @@ from pathlib import Path
 import nbformat
 
 HERE = Path(__file__).resolve().parent
+NOTEBOOKS = HERE.parents[1] / "notebooks"
 
-for path in sorted(HERE.parents[1].glob("notebooks/*.ipynb")):
+for path in sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("templates/*.ipynb")]):
     for cell in nbformat.read(path, as_version=4).cells:
         for tag in cell.metadata.get("tags", []):
             if tag.startswith("figure:"):

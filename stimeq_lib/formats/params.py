@@ -243,7 +243,9 @@ def batch_in(file: YamlFile, **defaults: Any) -> BatchParams:
 def preset(agent: str, name: str = "laptop") -> AgentSettings:
     """An agent's settings in one of the workbook's own params files: laptop, paper or smoke.
 
-    An agent that the paper lacks has no smaller size, and gets its defaults.
+    An agent that the paper lacks gets its defaults. The DQN and the bandit do so only in `paper`.
     """
-    params = read_params(workbook.ROOT / "params" / f"{choose('preset', PRESETS, name)}.yml")
-    return params.agents.get(agent_key(agent)) or agent_settings(agent)
+    name, key, folder = choose("preset", PRESETS, name), agent_key(agent), workbook.ROOT / "params"
+    is_reduced = name != "paper" and key in ("dqn", "bandit")
+    params = read_params(folder / (f"learners/{key}.yml" if is_reduced else f"{name}.yml"))
+    return params.agents.get(key) or agent_settings(agent)

@@ -12,7 +12,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from stimeq_lib.agents import AGENTS, Lesson, OnlineAgent, agent_class
+from stimeq_lib.agents.bandit import BanditSettings
+from stimeq_lib.agents.dqn import DQNSettings
 from stimeq_lib.agents.ffn import FFNSettings
+from stimeq_lib.agents.language_model import LanguageModelSettings
 from stimeq_lib.agents.network import Network
 from stimeq_lib.agents.transformer import TransformerSettings
 from stimeq_lib.jobs import Job
@@ -35,6 +38,12 @@ def effort(job: Job, n_seeds: int) -> float:
         per_seed += 2e-5 * taught
     if isinstance(s, FFNSettings):
         per_seed += s.max_epochs * (8e-10 * (taught + 200) * s.hidden_units + 2e-4 * lessons)
+    if isinstance(s, DQNSettings):
+        per_seed += taught * (5e-4 + 1e-8 * s.batch_size * s.hidden_units) * (1 if job.kind else 3)
+    if isinstance(s, BanditSettings):
+        per_seed += (taught + tested) * (1e-4 + 2e-7 * s.hidden_units)
+    if isinstance(s, LanguageModelSettings):
+        per_seed += 0.1 * (taught + tested)
     if isinstance(s, TransformerSettings):
         per_step = 1.1e-9 * s.batch_size * (1 + job.design.comparisons) * s.blocks * s.width**2
         per_seed += lessons * s.steps * per_step

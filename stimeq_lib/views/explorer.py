@@ -36,6 +36,7 @@ from stimeq_lib.views.style import Plate, agent_name, styled
 from stimeq_lib.views.tables import audit_table
 
 EXPECTED = (StimeqError, OSError)
+ON_OFFER = [agent for agent in AGENTS if agent != "language-model"]  # which would start a download
 
 
 class Explorer(widgets.VBox):
@@ -62,7 +63,7 @@ class Explorer(widgets.VBox):
         self.structure = _toggle("Structure", list(STRUCTURES), "LS")
         self.relation = _toggle("Relation", RELATIONS, "select-reject")
         self.negatives = _toggle("Negatives", NEGATIVES, "biased")
-        self.agent = _toggle("Agent", list(AGENTS), "probabilistic")
+        self.agent = _toggle("Agent", ON_OFFER, "probabilistic")
         self.seed = widgets.BoundedIntText(
             1, min=0, max=MAX_SEED, description="Seed", layout={"width": "13em"}
         )
@@ -157,7 +158,7 @@ class Explorer(widgets.VBox):
         """List the folders, offer the open one's structures and agents, and go to a cell that it has."""
         params, cells = self.results.params, _cells(self._source())
         structures = list(dict.fromkeys([*STRUCTURES, *params.structures]))
-        agents = list(dict.fromkeys([*AGENTS, *params.agents]))
+        agents = list(dict.fromkeys([*ON_OFFER, *params.agents]))
         cell = tuple(toggle.value for toggle in self._toggles)
         if not (keep_cell and self.structure.value in structures and self.agent.value in agents):
             cell = _nearest(cell, cells or [tuple(planned.key.values()) for planned in params.cells()])
@@ -231,7 +232,7 @@ class Explorer(widgets.VBox):
         if not self._is_open:
             return
         design, agent = self.design, self.agent.value
-        settings = preset(agent) if agent in AGENTS else self.results.params.agents[agent]
+        settings = preset(agent) if agent in ON_OFFER else self.results.params.agents[agent]
         cell, last = Job(design, agent, settings, (self.seed.value,)), self._trained.get((design, agent))
         if last and last.cell == cell:
             return

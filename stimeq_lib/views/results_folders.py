@@ -15,7 +15,11 @@ from stimeq_lib.run.results import RECORD, Results
 DEFAULT = workbook.REFERENCE / "laptop"
 QUOTES = " \t\"'`“”‘’"  # noqa: RUF001
 BATCH, EXPORT = "a batch", "trials exported for participants"
-STUDIES = {"protocol": "a protocol's results", "participants": "participants' scores"}
+STUDIES = {
+    "protocol": "a protocol's results",
+    "participants": "participants' scores",
+    "fit": "fits of learners",
+}
 MARKS = {
     RECORD: BATCH,
     "study.json": "a study's results",

@@ -32,6 +32,7 @@ AGENT_NAMES = {
     "e-eps": "E-EPS",
     "hebbian": "Hebbian",
     "dqn": "DQN",
+    "language-model": "language model",
 }
 
 STYLE: dict[Any, Any] = sns.axes_style("ticks") | {

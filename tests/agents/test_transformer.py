@@ -75,3 +75,9 @@ def test_responding_does_not_change_the_agent():
     before, responses = copy.deepcopy(agent.state()), agent.respond(TRIALS)
     np.testing.assert_equal(agent.state(), before)
     np.testing.assert_equal(agent.respond(TRIALS), responses)
+
+
+def test_each_call_samples_with_fresh_noise():
+    """Or the errors of a protocol's blocks would fall on the same trials."""
+    agent = small(steps=0)
+    assert (agent.respond(TRIALS) != agent.respond(TRIALS)).mean() > 0.2

@@ -10,6 +10,7 @@ from typing import Any
 from stimeq_lib import (
     conditions,
     export_design,
+    fit_learners,
     read_protocol,
     run_protocol,
     score_participants,
@@ -18,6 +19,7 @@ from stimeq_lib import (
     workbook,
 )
 from stimeq_lib.agents import AGENTS, Lesson
+from stimeq_lib.studies.fit import simulate_cohort
 from stimeq_lib.studies.participants import save_tables
 from tests.benchmarks import workload
 from tests.benchmarks.measure import Work, timed
@@ -84,6 +86,14 @@ def scoring(size: Size) -> Work:
 
     note = f"{len(score_participants(design, folder.name).responses):,} trials read, scored and saved"
     return Work(lambda: timed(score), note=note)
+
+
+def fitting(size: Size) -> Work:
+    """Each participant and the group, with held-out likelihoods."""
+    agents = ["eps", "e-eps", "hebbian", "contrastive"] if size.scaled else ["probabilistic"]
+    design = workbook.ROOT / "params/designs/linear_series.yml"
+    people, _ = simulate_cohort(design, agents, max(1, size.participants // 20), seed=100)
+    return Work(lambda: timed(lambda: fit_learners(people, agents)), note=f"{len(people.responses):,} trials")
 
 
 class _EnoughError(Exception):

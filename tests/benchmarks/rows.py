@@ -43,7 +43,9 @@ def cpu_rows(size: Size) -> list[Row]:
     title = f"{size.learners:,} E-EPS learners on Spencer & Chase"
     cohort = Row("protocol", title, partial(ours.enhanced_eps, size), repeats=1)
     logs = Row("scoring", f"Scoring {size.participants} participants", partial(ours.scoring, size), repeats=1)
-    return [*epochs, step, *answers, seeds, cohort, logs, *likelihood.rows(size), *scaling.rows(size)]
+    title = f"Fitting 4 learners to {size.participants // 5} participants of 504 trials"
+    fits = Row("fitting", title, partial(ours.fitting, size), repeats=1)
+    return [*epochs, step, *answers, seeds, cohort, logs, fits, *likelihood.rows(size), *scaling.rows(size)]
 
 
 def gpu_rows(size: Size, device: str = "cuda") -> list[Row]:

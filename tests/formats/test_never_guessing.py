@@ -208,6 +208,14 @@ def test_other_columns_are_kept_and_speeds_are_of_correct_trials(score):
     assert people.speeds[["nodes", "n_trials", "latency", "speed"]].to_numpy().tolist() == [[1, 3, 2, 0.5]]
 
 
+def test_a_latency_may_name_its_own_unit(score):
+    people = score(
+        whole().assign(latency=["1.25 s", "1250ms", "1,25 sec", "1250 milliseconds", *["1-2"] * 4])
+    )
+    assert people.responses["latency"].fillna(0).tolist() == [1.25] * 4 + [0] * 4
+    assert any("not numbers are left out" in note for note in people.notes)
+
+
 @pytest.mark.parametrize("column", ["correct", "accuracy", "assignment"])
 def test_a_counterbalanced_log_is_scored_by_each_ones_own_assignment(column, score):
     log = pd.concat([whole("++++"), whole("++++", participant="p2").replace({"B1": "B2", "B2": "B1"})])

@@ -10,6 +10,7 @@ from stimeq_lib.spelling import plain
 
 NUMBER = re.compile(r"([0-9]{1,15})(?:[.,]0+)?")
 DECIMAL = re.compile(r"[-+−]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[-+]?[0-9]{1,2})?", re.IGNORECASE)
+WITH_UNIT = re.compile(r"([0-9.,]+)\s*(m|milli)?s(?:ec|econd)?s?\.?", re.IGNORECASE)
 QUOTED = re.compile("'([^']*)'|\"([^\"]*)\"")
 FEEDBACK = dict.fromkeys(["1", "true", "yes"], True) | dict.fromkeys(["0", "false", "no"], False)
 ACCURACY = FEEDBACK | {"correct": True, "incorrect": False}
@@ -26,6 +27,13 @@ def decimal(cell: str) -> float:
     """The number in a cell, or NaN. PsychoPy may log it as a list of one."""
     text = cell.strip("[]")
     return float(text.replace(",", ".").replace("−", "-")) if DECIMAL.fullmatch(text) else np.nan
+
+
+def seconds(cell: str) -> float:
+    """A time that names its own unit, as `1.25 s` or `1250ms` do, or NaN."""
+    if not (timed := WITH_UNIT.fullmatch(cell)):
+        return np.nan
+    return decimal(timed[1]) / (1000 if timed[2] else 1)
 
 
 def word(cell: str) -> str:

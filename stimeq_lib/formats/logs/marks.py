@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stimeq_lib.formats.logs.cells import accuracy, changes, decimal, number
+from stimeq_lib.formats.logs.cells import accuracy, changes, decimal, number, seconds
 from stimeq_lib.formats.logs.rows import Rows
 from stimeq_lib.mts.dealer import Dealt
 from stimeq_lib.mts.protocol import Protocol
@@ -61,9 +61,11 @@ def _corrections(protocol: Protocol, phases: pd.DataFrame, trials: Dealt, correc
 
 def read_latencies(rows: Rows) -> pd.DataFrame:
     """`latency` in seconds, or no column if none was logged."""
-    times, unit = pd.Series(rows.read("latency", decimal)), rows.text["latency_unit"]
-    times = times.where(times > 0)
-    if times.isna().all():
+    times, named = (pd.Series(rows.read("latency", each)) for each in (decimal, seconds))
+    unit, has_digits = rows.text["latency_unit"], rows.text["latency"].str.contains("[1-9]")
+    rows.note(has_digits & times.isna() & named.isna(), "Latencies that are not numbers are left out")
+    times, named = times.where(times > 0), named.where(named > 0)
+    if times.isna().all() and named.isna().all():
         return pd.DataFrame()
     large = times.groupby(rows.text["file"]).transform("median") > MOST_SECONDS
     for guess, which in {"milliseconds": large, "seconds": ~large}.items():
@@ -71,4 +73,4 @@ def read_latencies(rows: Rows) -> pd.DataFrame:
             (unit == "") & which & times.notna(),
             f"Latencies are taken to be in {guess}. A column map can give the `latency_unit`",
         )
-    return times.mask((unit == "ms") | ((unit == "") & large), times / 1000).to_frame("latency")
+    return times.mask((unit == "ms") | ((unit == "") & large), times / 1000).fillna(named).to_frame("latency")

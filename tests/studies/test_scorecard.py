@@ -1,0 +1,117 @@
+"""The scorecard's rules, on scores made by hand, and its command."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import stimeq_lib as sq
+from stimeq_lib.studies.catalogue import read_experiment
+from stimeq_lib.studies.scorecard import Check
+from tests.helpers import ROOT, in_process, run_notebook_code
+
+FINDING = """
+classes: 2
+members: 3
+comparisons: 2
+stages: {train: {AB: 8, BC: 8}}
+tests: {end: {AC: 16}}
+check: {claim: It is transitive., contrasts: [{higher: {nodes: 1}, lower: chance}]}
+"""
+AGENT = """
+import stimeq_lib as sq
+
+class First(sq.OnlineAgent):
+    def choose(self, sample, comparisons):
+        return comparisons[0]
+
+    def learn(self, sample, comparisons, chosen, correct):
+        pass
+"""
+HIGH, LOW = [0.9, 0.8, 0.95, 0.85, 0.9, 1], [0.5, 0.6, 0.4, 0.55, 0.45, 0.7]
+
+
+@pytest.fixture(scope="module")
+def judge():
+    names = run_notebook_code(ROOT / "notebooks/templates/scorecard.ipynb")
+
+    def judge(first, second, by="nodes", also=(), **columns):
+        sides = [pd.DataFrame({"accuracy": each, "side": str(i)}) for i, each in enumerate([first, second])]
+        table = pd.concat(sides).reset_index(names="seed")
+        usual = {"finding": "f", "phase": "test", "group": "all", "test": "symmetry", "status": "passed"}
+        table = table.assign(**usual | {"by_construction": "", "n_trials": 20, "chance": 0.5} | columns)
+        contrasts = [{"higher": {by: 0}, "lower": {by: 1}}, *also]
+        return names["judge"](Check(claim="", contrasts=contrasts), table.assign(**{by: table["side"]}))[0]
+
+    return judge
+
+
+@pytest.mark.parametrize(
+    ("by", "test"),
+    [("nodes", stats.ttest_rel(HIGH, LOW)), ("group", stats.ttest_ind(HIGH, LOW, equal_var=False))],
+)
+def test_intervals_are_paired_within_learners_and_welchs_between(by, test, judge):
+    row = judge(HIGH, LOW, by)
+    assert [row["low"], row["high"]] == pytest.approx(test.confidence_interval(0.99))
+    assert row["effect"] == pytest.approx(np.mean(HIGH) - np.mean(LOW))
+
+
+def test_each_verdict(judge):
+    assert judge(HIGH, LOW)["verdict"] == "shown"
+    assert judge(LOW, HIGH)["verdict"] == "opposite"
+    assert judge(LOW, LOW[::-1])["verdict"] == "no effect"
+    assert judge([1, 1], [1, 1])["verdict"] == "no effect"
+    assert judge(HIGH, LOW, also=[{"higher": {"nodes": 1}, "lower": "chance"}])["verdict"] == "no effect"
+    assert judge(HIGH, LOW, by_construction="not modelled")["verdict"] == "not applicable"
+    assert judge(HIGH, LOW, by_construction="built in")["built_in"] == "symmetry"
+    assert (
+        judge(HIGH, LOW, "group", status=["passed"] * 8 + ["failed training"] * 4)["verdict"]
+        == "did not master"
+    )
+
+
+def test_only_those_who_mastered_count(judge):
+    row = judge([*HIGH[:5], 0], LOW, "group", status=["passed"] * 5 + ["incomplete"] + ["failed test"] * 6)
+    assert (row["mastered"], row["effect"]) == (11, pytest.approx(np.mean(HIGH[:5]) - np.mean(LOW)))
+
+
+def test_a_check_that_picks_out_nothing_is_refused(judge):
+    with pytest.raises(sq.StimeqError, match=r"f: check: no test trial has nodes 7\. Choose from: 0, 1"):
+        judge(HIGH, LOW, also=[{"higher": {"nodes": 7}, "lower": "chance"}])
+
+
+@pytest.mark.parametrize(
+    ("finding", "listed", "message"),
+    [
+        (FINDING.partition("check")[0], "[one.yml]", r"one\.yml: check: a finding needs one"),
+        (FINDING.replace("lower", "lowr"), "[one.yml]", r"one\.yml, line 7: check: contrasts"),
+        (FINDING, "[one.yml, one.yml]", "two have one name"),
+        (FINDING, "[two.yml]", r"two\.yml: cannot be read"),
+        (FINDING, "one.yml", "should list protocol files"),
+        (FINDING, "[one.yml]\nseeds: {gpt: 3}", "seeds: gpt: unknown agent"),
+    ],
+)
+def test_a_bad_file_is_refused(finding, listed, message, tmp_path):
+    (tmp_path / "one.yml").write_text(finding)
+    (tmp_path / "card.yml").write_text(f"study: scorecard\nagents: [eps]\nfindings: {listed}")
+    with pytest.raises(sq.StimeqError, match=message):
+        read_experiment(tmp_path / "card.yml")
+
+
+def test_one_command_scores_a_users_learner_on_their_workbooks_findings(tmp_path):
+    (tmp_path / "params").mkdir()
+    (tmp_path / "params/one.yml").write_text(FINDING)
+    (tmp_path / "params/human_findings.yml").write_text(
+        "study: scorecard\nagents: [eps]\nfindings: [one.yml]"
+    )
+    (tmp_path / "scored_agents.py").write_text(AGENT)
+    done = in_process(
+        "scorecard", "scored_agents.First", "ideal-select", "--seeds", 3, "--jobs", 1, cwd=tmp_path
+    )
+    assert done.exit_code == 0, done.output
+    card = pd.read_csv(tmp_path / "outputs/scorecard/scorecard.csv")
+    assert card[["agent", "verdict", "learners"]].to_numpy().tolist() == [
+        ["scored_agents.First", "did not master", 3],
+        ["ideal-select", "shown", 3],
+    ]
+    assert card["effect"][1] == 0.5
