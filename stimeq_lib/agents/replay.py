@@ -30,14 +30,26 @@ class _UsualLuck:
 
 
 def check_replayable(kind: type[Agent]) -> None:
-    lacks = kind.weigh is Agent.weigh or not hasattr(kind, "learn")
-    if issubclass(kind, StackedAgent) and kind.weigh is StackedAgent.weigh:  # it must be how this one chooses
-        lacks = kind.weigh_together is StackedAgent.weigh_together or kind.choose is not StackedAgent.choose
-    if lacks:
+    """An inherited `weigh` describes the parent's choices, so it must be as new as the way of choosing."""
+    in_training = _writer(kind, "weigh", "weigh_together")
+    if in_training in (Agent, StackedAgent) or not hasattr(kind, "learn"):
         raise StimeqError(
             "cannot be fitted. Choose eps, e-eps, hebbian, contrastive or probabilistic, or an online agent "
             "of your own with a method `weigh(sample, comparisons)`."
         )
+    nearness = kind.__mro__.index
+    if nearness(_writer(kind, "choose", "choose_together")) < nearness(in_training):
+        raise StimeqError("changes how its parent chooses. Give it a method `weigh` that says how it does.")
+    in_tests = in_training if kind.weigh_test is Agent.weigh_test else _writer(kind, "weigh_test")
+    if nearness(_writer(kind, "respond", "sit_test")) < nearness(in_tests):
+        raise StimeqError(
+            "changes how its parent responds. Give it a method `weigh_test` that says how it does."
+        )
+
+
+def _writer(kind: type, *methods: str) -> type:
+    """The class nearest to this one that writes any of these methods."""
+    return next((each for each in kind.__mro__ if vars(each).keys() & methods), Agent)
 
 
 def replayer(kind: type[Agent], settings: AgentSettings, n_stimuli: int, n_comparisons: int) -> Any:

@@ -16,6 +16,7 @@ from stimeq_lib.settings import Settings, respell_keys, setting, under
 
 CHOICE_RULE = {"decisiveness": (0.5, 100.0), "lapse": (0.001, 1.0)}
 MAX_FREE = 12
+INSET = 0.001  # of a range, from a limit that a setting may not reach
 
 
 class ChoiceRule(Settings):
@@ -105,14 +106,16 @@ def _applies(name: str, kind: type[Agent]) -> bool:
 
 
 def _usually_free(settings: type[AgentSettings]) -> dict[str, Any]:
+    """Those that the agent names, or else every float setting with two limits."""
     if settings.fitted is not None:
         return dict(settings.fitted)
-    described = settings.model_json_schema()["properties"]
-    return {
-        name: (each["minimum"], each["maximum"])
-        for name, each in described.items()
-        if each.get("type") == "number" and {"minimum", "maximum"} <= each.keys()
-    }
+    free = {}
+    for name, each in settings.model_json_schema()["properties"].items():
+        low, high = (each.get(end.lower(), each.get(f"exclusive{end}")) for end in ("Minimum", "Maximum"))
+        if each.get("type") == "number" and None not in (low, high):
+            inset = (high - low) * INSET
+            free[name] = low + inset * ("minimum" not in each), high - inset * ("maximum" not in each)
+    return free
 
 
 def _range(name: str, given: list[Any], settings: AgentSettings) -> Range:

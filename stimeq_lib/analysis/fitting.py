@@ -60,7 +60,8 @@ class Person(NamedTuple):
 
     def log_likelihoods(self, chances: np.ndarray) -> np.ndarray:
         """(points, 3), over each set of `counted` trials."""
-        return np.nan_to_num(np.log(self.of_choice(chances)) @ self.counted.T, nan=-np.inf)
+        logs = np.log(np.where(self.counted[ALL], self.of_choice(chances), 1))
+        return np.nan_to_num(logs @ self.counted.T, nan=-np.inf)
 
 
 class Target(NamedTuple):

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 import torch
+from huggingface_hub import snapshot_download
 
 import stimeq_lib as sq
 from stimeq_lib.agents import LanguageModel, Lesson
@@ -14,6 +15,14 @@ from tests.helpers import protocol_from
 SMALL = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 LESSON = Lesson(np.array([[0, 2, 3], [1, 3, 2], [0, 3, 2], [1, 2, 3]]), np.array([0, 0, 1, 1]))
 DESIGN = sq.Design(negatives="standard", classes=3, members=2)
+
+
+@pytest.fixture(scope="module")
+def downloaded():
+    try:
+        snapshot_download(SMALL["model"], allow_patterns=["*.json", "*.safetensors"])
+    except OSError:
+        pytest.skip("the 135M model cannot be downloaded")
 
 
 def make(seed=0):
@@ -30,7 +39,7 @@ class LookUp(LanguageModel):
     reply = staticmethod(look_up)
 
 
-def test_cached_and_packed_lines_score_as_the_plain_model_does():
+def test_cached_and_packed_lines_score_as_the_plain_model_does(downloaded):
     model, lines = reader(SMALL["model"], "cpu"), ["- cup jam | owl ->", "- jam cup bed | fox ->"]
     first, second = "- cup jam | owl -> jam\n", "- jam cup | fox -> cup\n"
     assert model.packs
@@ -44,7 +53,7 @@ def test_cached_and_packed_lines_score_as_the_plain_model_does():
             assert own == pytest.approx(logits[model.tokenizer.encode(" cup jam")].numpy(), abs=1e-3)
 
 
-def test_it_picks_the_likeliest_word_and_loads_once():
+def test_it_picks_the_likeliest_word_and_loads_once(downloaded):
     agent, other = make(), make(1)
     agent.train(LESSON)
     options = [[agent.words[each] for each in trial[1:]] for trial in LESSON.trials]
@@ -55,12 +64,12 @@ def test_it_picks_the_likeliest_word_and_loads_once():
     assert agent._reader() is other._reader()
 
 
-def test_a_context_that_does_not_fit_is_refused():
+def test_a_context_that_does_not_fit_is_refused(downloaded):
     with pytest.raises(sq.StimeqError, match=r"take [\d,]+ tokens.* holds 8,192"):
         sq.simulate(sq.Design(negatives="biased", members=4), "language-model", SMALL)
 
 
-def test_a_model_loads_from_a_folder_or_is_named_as_missing(tmp_path):
+def test_a_model_loads_from_a_folder_or_is_named_as_missing(downloaded, tmp_path):
     from transformers import GPT2Config, GPT2LMHeadModel
 
     tokenizer = reader(SMALL["model"], "cpu").tokenizer

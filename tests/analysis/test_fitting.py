@@ -194,6 +194,22 @@ def test_what_cannot_be_counted_is_left_out_and_said(cohort):
     assert notes[1].startswith("7 trials are corrections or have no response")
 
 
+def test_a_missed_response_beside_an_empty_place_costs_nothing(tmp_path):
+    header, *rows = LOG.replace("comparison_2", "comparison_2,comparison_3").splitlines()
+    rows = [",".join([*row.split(",")[:3], "", *row.split(",")[3:]]) for row in rows]
+    missed = "\n".join([header, *rows[:2], "ann,training,A2,,B1,B2,", *rows[2:]])
+    fitted = [sq.fit_learners(logged(text, tmp_path), "probabilistic").table for text in (missed, LOG)]
+    assert fitted[0]["log_likelihood"].tolist() == pytest.approx(fitted[1]["log_likelihood"].tolist())
+
+
+def test_a_setting_is_freed_up_to_limits_that_it_may_not_reach():
+    class OpenSettings(sq.AgentSettings):
+        rate: float = Field(0.5, gt=0, le=1)
+
+    model = ChoiceModel.of(type("Open", (Tally,), {"settings_type": OpenSettings}))
+    assert model.free["rate"].limits == (0.001, 1)
+
+
 class Unsure(Tally):
     weighs = "probabilities"
 
@@ -203,11 +219,23 @@ class Contrary(Hebbian):
         return comparisons[0]
 
 
+class Hasty(Hebbian):
+    def choose_together(self, memory, trial, luck):
+        return np.zeros(len(memory), int)
+
+
+class Stubborn(Tally):
+    def respond(self, trials):
+        return np.zeros(len(trials), int)
+
+
 @pytest.mark.parametrize(
     ("agents", "message"),
     [
         ("gpt", "gpt: cannot be fitted"),
         (Contrary, "method `weigh"),
+        (Hasty, "method `weigh`"),
+        (Stubborn, "method `weigh_test`"),
         (Unsure, "sum to 1"),
         ([], "at least one"),
         ({"eps": {"gama": 0.1}}, "Did you mean gamma"),

@@ -61,7 +61,7 @@ def test_the_notebook(notebook, says):
     }
     assert all(each[sorted(PASS)].min() >= 0.7 for each in means.values())
     symmetry = {name: (each["gpt", "symmetry"], each["bert", "symmetry"]) for name, each in means.items()}
-    assert [min(both) >= 0.7 for both in symmetry.values()] == [False, False, True, True]
+    assert [sum(mean >= 0.7 for mean in both) for both in symmetry.values()] == [0, 0, 1, 2]
     by_nodes = n.protocols["Johnson & Sidman"].scores(["test", "nodes"]).query("test == 'transitivity'")
     by_nodes = sq.seed_spread(by_nodes, ["agent", "nodes"])["mean"]
     assert by_nodes["hebbian", 1] > by_nodes["hebbian", 2]

@@ -81,6 +81,17 @@ def test_a_log_as_people_save_it_scores_as_the_clean_one(way, tmp_path):
     same(score(AS_SAVED[way], tmp_path), score(CLEAN, tmp_path))
 
 
+@pytest.mark.parametrize(
+    ("said", "taught", "note"),
+    [("yes yes no yes", [1, 1, 0, 1], "does not thin"), ("no yes yes yes", [1, 1, 1, 1], "to mean wrong")],
+)
+def test_training_that_is_logged_without_feedback_had_none(said, taught, note, tmp_path):
+    cells = ["feedback", *said.split(), "no", "no", "no"]
+    people = score("\n".join(map(",".join, zip(CLEAN.splitlines(), cells, strict=True))), tmp_path)
+    assert list(people.responses.get("feedback", [1] * 4))[:4] == taught
+    assert any(note in each for each in people.notes)
+
+
 def test_a_workbook(tmp_path):
     table = pd.read_csv(io.StringIO(CLEAN), dtype={"participant": str})
     with pd.ExcelWriter(tmp_path / "log.XLSX", engine="openpyxl") as book:

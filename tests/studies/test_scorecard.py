@@ -35,13 +35,17 @@ HIGH, LOW = [0.9, 0.8, 0.95, 0.85, 0.9, 1], [0.5, 0.6, 0.4, 0.55, 0.45, 0.7]
 def judge():
     names = run_notebook_code(ROOT / "notebooks/templates/scorecard.ipynb")
 
-    def judge(first, second, by="nodes", also=(), **columns):
+    def judge(first, second, by="nodes", also=(), agent="gpt", **columns):
         sides = [pd.DataFrame({"accuracy": each, "side": str(i)}) for i, each in enumerate([first, second])]
         table = pd.concat(sides).reset_index(names="seed")
         usual = {"finding": "f", "phase": "test", "group": "all", "test": "symmetry", "status": "passed"}
-        table = table.assign(**usual | {"by_construction": "", "n_trials": 20, "chance": 0.5} | columns)
+        table = table.assign(
+            **usual | {"by_construction": "", "derived": "symmetry", "n_trials": 20, "chance": 0.5} | columns
+        )
         contrasts = [{"higher": {by: 0}, "lower": {by: 1}}, *also]
-        return names["judge"](Check(claim="", contrasts=contrasts), table.assign(**{by: table["side"]}))[0]
+        return names["judge"](
+            Check(claim="", contrasts=contrasts), agent, table.assign(**{by: table["side"]})
+        )[0]
 
     return judge
 
@@ -73,6 +77,16 @@ def test_each_verdict(judge):
 def test_only_those_who_mastered_count(judge):
     row = judge([*HIGH[:5], 0], LOW, "group", status=["passed"] * 5 + ["incomplete"] + ["failed test"] * 6)
     assert (row["mastered"], row["effect"]) == (11, pytest.approx(np.mean(HIGH[:5]) - np.mean(LOW)))
+
+
+def test_a_probe_that_nobody_reached_is_no_fault_of_the_check(judge):
+    probe = [{"higher": {"nodes": 0}, "lower": {"phase": "probe"}}]
+    assert judge(HIGH, LOW, also=probe, status="failed training")["verdict"] == "did not master"
+
+
+def test_a_combined_test_leans_on_a_symmetry_that_is_built_in(judge):
+    marks = [judge(HIGH, LOW, agent=agent, derived="combined")["built_in"] for agent in ("hebbian", "gpt")]
+    assert marks == ["symmetry", ""]
 
 
 def test_a_check_that_picks_out_nothing_is_refused(judge):

@@ -43,6 +43,7 @@ def score_participants(
     designs, mapped = designs_by_group(design), column_map(columns)
     only = one_design(design, group) if group is not None or len(designs) == 1 else None
     rows = Rows.of(log_files(files), mapped)
+    first_file = rows.text["file"].iloc[0]
     check_phase_names(rows, mapped)
     gather_participants(rows)
     read_groups(rows, list(filter(None, designs)))
@@ -55,9 +56,7 @@ def score_participants(
         parts = {"": (rows, only)}
     scored = {name: people for name, part in parts.items() if (people := _score(*part, mapped))}
     if not scored:
-        raise StimeqError(
-            f"{rows.text['file'][0]}: no trial remains to be scored, as no response is filled in."
-        )
+        raise StimeqError(f"{first_file}: no trial remains to be scored, as no response is filled in.")
     people = InGroups.of(scored) if only is None else scored[""]
     rows.notes += people.cautions
     return people
