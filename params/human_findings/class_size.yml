@@ -4,8 +4,8 @@ order: simultaneous
 tests:
   final: {baseline: 6, transitivity: 6}
 vary:
-  size:   # 18 stimuli either way
-    more classes: {classes: 6, members: 3, trials: 18}
+  size:   # 18 stimuli either way. Without the sets, a shortcut passes every test of the six classes
+    more classes: {classes: 6, members: 3, trials: 18, classes_per_set: 3}
     more members: {classes: 3, members: 6, trials: 9}
 max_blocks: 50
 
