@@ -137,5 +137,5 @@ def run_notebook_code(path, folder=None, parameters=None):
             tags = cell.metadata.get("tags", [])
             if cell.cell_type == "code" and "nbval-skip" not in tags:
                 exec(compile(cell.source, path.name, "exec"), names)
-                names |= parameters if "parameters" in tags else {}
+                names |= parameters if parameters and "parameters" in tags else {}
     return names

@@ -169,7 +169,7 @@ def _gather(
 def _write_summary(
     pool: KernelPool, summary: Notebook, files: OwnFiles, name: str, working_folder: Path
 ) -> None:
-    status = tqdm(desc="Writing the summary", bar_format="{desc}: {elapsed} elapsed")
+    status = tqdm(desc="Working out the summary", bar_format="{desc}: {elapsed} elapsed")
     with _threads(pool, 1) as thread, status:
         executing = thread.submit(pool.execute, summary, working_folder, files)
         while wait([executing], timeout=max(1, _redraw_seconds())).not_done:

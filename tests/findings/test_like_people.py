@@ -1,0 +1,158 @@
+"""The scorecard, the recovery study, and the authors' other agents."""
+
+import pandas as pd
+import pytest
+
+import stimeq_lib as sq
+from stimeq_lib.agents.language_model import WORDS
+from stimeq_lib.analysis.fitting import FITTABLE, choice_models
+from stimeq_lib.studies.catalogue import read_experiment
+from tests.helpers import ROOT, run_notebook_code
+
+REFERENCE = ROOT / "outputs/reference"
+TESTS = ["reflexivity", "symmetry", "transitivity"]
+
+
+@pytest.fixture(scope="module")
+def names():
+    return run_notebook_code(ROOT / "notebooks/templates/scorecard.ipynb")
+
+
+def row(*cells):
+    return f"| {' | '.join(cell if isinstance(cell, str) else f'{cell:.2f}' for cell in cells)} |"
+
+
+def test_the_stored_scorecard_is_of_todays_protocols_and_rules(names):
+    today = read_experiment(ROOT / "params/human_findings.yml").params
+    assert today == names["params"]
+    stored = pd.read_csv(REFERENCE / "human_findings/scorecard.csv", keep_default_na=False)
+    columns = ["finding", "agent", "verdict", "built_in"]
+    assert stored[columns].to_numpy().tolist() == names["card"][columns].to_numpy().tolist()
+
+
+def test_who_shows_what(names, says):
+    card, shown = names["card"], names["shown"]
+    counts = shown["agent"].value_counts()
+    assert counts[counts >= 5].to_dict() == {"e-eps": 5, "hebbian": 5}
+    assert not {"ffn", "dqn", "bandit", "language-model"} & set(counts.index)
+    assert names["unexplained"] == ["training_structure", "delayed_emergence", "meaningful_stimuli"]
+    assert set(shown.query("finding in ['reorganisation', 'reject_control']")["agent"]) == {"ideal-reject"}
+    opposite = card.query("verdict == 'opposite'").groupby("agent")["finding"].agg(set).to_dict()
+    leaky = set(names["leaky"]["finding"])
+    assert opposite == {"eps": leaky, "e-eps": leaky, "gpt": {"otm_suffices", "class_size"}}
+    for page in ("README.md", "docs/scorecard.md"):
+        says(page, "No learner shows more than five of the twelve")
+
+
+def test_the_duller_readings(names, says):
+    scores = names["scores"].query("status not in ['failed training', 'incomplete']")
+
+    def means(finding, which, by):
+        rows = scores[scores["finding"] == finding].query(which)
+        return rows.pivot_table("accuracy", "agent", by)
+
+    structure = means("training_structure", "pairs == 'CA'", "stages")[["LS", "OTM"]]
+    given = structure.loc[["eps", "e-eps", "hebbian", "contrastive", "ideal-select"]]
+    assert given.diff(axis=1).abs().max(axis=None) < 0.02
+    assert structure.drop(given.index).max(axis=None) < 0.5
+    assert means("nodal_distance", "nodes == '1'", "nodes").loc["ideal-reject"].item() == 0
+    assert means("class_size", "test == 'transitivity'", "size").loc["gpt", "more classes"] < 1 / 3
+
+    (rejecting,) = names["params"].protocol(names["findings"]["reject_control"], "eps").protocols
+    by_nodes = (
+        sq.describe_pairs(rejecting.design)
+        .query("test != 'baseline'")
+        .groupby(["test", "nodes"], observed=True)
+    )
+    assert by_nodes["chain_novelty"].mean().tolist() == [0, 1, 0, 1]
+
+    order = names["params"].protocol(names["findings"]["protocol_order"], "hebbian")
+    trials = sq.run_protocol(order.protocol, order.settings(), order.seeds).outcomes
+    trials = trials.groupby("order")["training_trials"].mean()
+
+    transfer = means("transfer_of_function", "derived == 'transfer'", "pairs")
+    alike = transfer.loc[["gpt", "bert", "ideal-reject"]]
+    assert alike.iloc[:, 1:].min(axis=None) >= 0.7
+    negatives = means("kind_of_negatives", "test != 'baseline'", ["test", "relation"]).loc["bert"]
+    assert negatives["transitivity", "select-reject"] <= negatives["transitivity", "select-only"]
+    says(
+        "docs/scorecard.md#What it shows",
+        f"{trials['simple-to-complex']:.0f} training trials to the other's {trials['simultaneous']:.0f}",
+        "A ({:.2f}), and not with C or D ({:.2f} and {:.2f})".format(*transfer.loc["hebbian"]),
+        "sample A ({:.2f}, {:.2f} and {:.2f})".format(*alike["Aoutcome"]),
+        f"averages only {negatives['symmetry', 'select-reject']:.2f}",
+        whole=True,
+    )
+
+
+def test_recovery(says):
+    fits = (
+        pd.read_csv(REFERENCE / "recovery/fits.csv").dropna(subset="participant").fillna({"unidentified": ""})
+    )
+    truths = pd.read_csv(REFERENCE / "recovery/truths.csv", index_col="participant")
+    fits["cost"], agents = -fits["held_out_log_likelihood"], [*FITTABLE, "guessing"]
+    best = {by: fits.loc[fits.groupby("participant")[by].idxmin()] for by in ("bic", "cost")}
+    for by in best:
+        won = fits.pivot_table(by, "simulated", "agent").idxmin(axis=1)
+        assert list(won) == list(won.index)
+    found = [(each["agent"] == each["simulated"]).sum() for each in best.values()]
+    confusion = pd.crosstab(best["bic"]["simulated"], best["bic"]["agent"])[agents].astype(str)
+
+    recovered, far = [], []
+    for agent, model in choice_models(FITTABLE).items():
+        own = fits.query("agent == simulated == @agent").set_index("participant")
+        for name, each in model.free.items():
+            true, fitted = truths.loc[own.index, name].map(each.place), own[name].map(each.place)
+            recovered += [f"{agent} {name}"] * bool(true.corr(fitted, "spearman") >= 0.7)
+            trusted = [name not in listed.split() for listed in own["unidentified"]]
+            low, high = map(each.place, each.limits)
+            far += list((true - fitted).abs()[trusted] > (high - low) / 4)
+    assert (
+        ", ".join(recovered)
+        == "eps k1, eps k2, eps theta, e-eps beta_h, hebbian beta, probabilistic decisiveness"
+    )
+    says(
+        "docs/fitting.md#Recovery",
+        "for {} of 100, and the held-out likelihood for {} of 100".format(*found),
+        *(row(agent, *confusion.loc[agent]) for agent in FITTABLE),
+        f"Only {len(recovered)} of 20",
+        f"{sum(far)} of {len(far)} values",
+        whole=True,
+    )
+
+
+def test_the_dqn(says):
+    results = sq.Results(REFERENCE / "dqn")
+    last = pd.read_parquet(REFERENCE / "dqn/pairs.parquet").query("sample_member == 'G'")
+    means = sq.mean_scores(results.scores)[["baseline", *TESTS]].iloc[0]
+    seeds = results.scores.query("test == 'transitivity'")["accuracy"]
+    (design,) = results.params.designs()
+    says(
+        "docs/learners.md#Deep Q",
+        row("Ours: reduced, 3 seeds", *means, last["n_correct"].sum() / last["n_trials"].sum()),
+        f"({seeds.min():.2f} to {seeds.max():.2f} on transitivity)",
+        f"Exclusion alone scores {sq.audit(design).loc['transitivity', 'exclusion']:.2f}",
+    )
+
+
+def test_the_bandit():
+    results = sq.Results(REFERENCE / "bandit")
+    assert results.scores["mastered"].all()
+    means = sq.mean_scores(results.scores).droplevel(["negatives", "agent"])[TESTS]
+    lines = (ROOT / "docs/learners.md").read_text(encoding="utf-8").splitlines()
+    for design in results.params.designs():
+        (line,) = (line for line in lines if line.startswith(f"| {design.structure}, {design.relation} |"))
+        both = means.loc[design.structure, design.relation], sq.audit(design)["preference"]
+        assert line.strip("| ").split(" | ")[1::2] == [", ".join(map("{:.2f}".format, each)) for each in both]
+
+
+def test_the_language_model(says):
+    means = sq.mean_scores(sq.Results(REFERENCE / "language_model").scores)
+    says(
+        "docs/learners.md#Language models",
+        *(
+            row(key[0], f"{each['mastered']:.0f} of 5", *each[["baseline", *TESTS]])
+            for key, each in means.iterrows()
+        ),
+        f"its {len(WORDS)} words",
+    )
