@@ -1,5 +1,6 @@
 """Memory and work follow what is asked for. Times are left to the benchmark."""
 
+import copy
 import tracemalloc
 from dataclasses import replace
 
@@ -29,7 +30,7 @@ def peak_of(task):
 def test_a_transformer_answers_in_parts_as_it_would_at_once(monkeypatch):
     learner = enrolled(sq.Design(classes=6), "gpt", TINY_GPT)
     trials = learner.ids.take(job_for(sq.Design(classes=6), "gpt", None, 1).schedule().shown)
-    at_once = learner.agent.respond(trials)
+    at_once = copy.copy(learner.agent).respond(trials)  # with the same luck
     monkeypatch.setattr(transformer, "LOGITS_AT_ONCE", 20_000)
     assert np.mean(learner.agent.respond(trials) == at_once) > 0.999
     assert peak_of(lambda: learner.agent.respond(trials)) < 4 * len(trials) * learner.agent.vocabulary / 2

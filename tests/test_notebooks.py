@@ -77,7 +77,9 @@ def test_nbval_fails_when_a_result_changes(tmp_path):
 @pytest.mark.parametrize("record", sorted(REFERENCE.glob("*/batch.json")), ids=lambda path: path.parent.name)
 def test_reference_results_are_whole_and_made_by_their_params_file(record):
     results = sq.Results(record.parent)
-    (path,) = ROOT.glob(f"params/**/{record.parent.name}.yml")
+    (path,) = set(ROOT.glob(f"params/**/{record.parent.name}.yml")) - set(
+        ROOT.glob("params/human_findings/*")
+    )
     assert results.params == sq.read_params(path)
     assert results.missing.empty
     assert results.scores.to_csv(index=False).split() == (record.parent / "scores.csv").read_text().split()

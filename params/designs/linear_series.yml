@@ -8,3 +8,6 @@ stages:
 blocks: 4
 tests:
   final: {baseline: 12, symmetry: 12, transitivity: 18}
+
+seeds: 30
+agents: [eps, e-eps, hebbian]

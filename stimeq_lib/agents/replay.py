@@ -13,7 +13,7 @@ from stimeq_lib.agents.shipped import edits_to
 from stimeq_lib.errors import StimeqError
 
 
-class Choices(NamedTuple):
+class Experience(NamedTuple):
     """One person's trials in order, as an agent may know them."""
 
     shown: np.ndarray  # (trials, 1 + comparisons) stimulus ids from 0, with -1 for an empty place
@@ -61,7 +61,7 @@ def replayer(kind: type[Agent], settings: AgentSettings, n_stimuli: int, n_compa
 
 
 def replay(
-    kind: type[Agent], settings: AgentSettings, varied: Mapping[str, np.ndarray], choices: Choices
+    kind: type[Agent], settings: AgentSettings, varied: Mapping[str, np.ndarray], choices: Experience
 ) -> np.ndarray:
     """(learners, trials, comparisons): what `weigh` says before each choice, with NaN for an empty place.
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from stimeq_lib.agents import Agent, AgentSettings, GivenAgent, agent_class, agent_key
 from stimeq_lib.agents.online import softmax
-from stimeq_lib.agents.replay import Choices, check_replayable, replay
+from stimeq_lib.agents.replay import Experience, check_replayable, replay
 from stimeq_lib.analysis.search import Range
 from stimeq_lib.errors import StimeqError
 from stimeq_lib.settings import Settings, respell_keys, setting, under
@@ -66,7 +66,7 @@ class ChoiceModel:
     def values(self, points: np.ndarray) -> dict[str, np.ndarray]:
         return {name: each.across(points[..., i]) for i, (name, each) in enumerate(self.free.items())}
 
-    def chances(self, points: np.ndarray, choices: Choices) -> np.ndarray:
+    def chances(self, points: np.ndarray, choices: Experience) -> np.ndarray:
         """(points, trials, comparisons). Points that differ only in the choice rule share a replay."""
         values = self.values(points)
         own = [i for i, name in enumerate(self.free) if name not in CHOICE_RULE]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from stimeq_lib.agents import GivenAgent
 from stimeq_lib.agents.agent import Report
-from stimeq_lib.agents.replay import Choices
+from stimeq_lib.agents.replay import Experience
 from stimeq_lib.analysis.choice_model import ChoiceModel
 from stimeq_lib.analysis.participants import Participants
 from stimeq_lib.analysis.search import NARROWEST, WIDEST, Effort, Slopes, climb
@@ -50,7 +50,7 @@ class Fits:
 class Person(NamedTuple):
     name: str
     group: str
-    choices: Choices
+    choices: Experience
     answers: np.ndarray  # the correct positions, which no learner sees
     rows: np.ndarray  # of `Participants.responses`
     counted: np.ndarray  # (3, trials): whether each is in all the counted trials, and in each half of them
@@ -148,7 +148,7 @@ def persons_in(people: Participants) -> tuple[list[Person], list[str]]:
         first = np.zeros(len(rows), bool)
         first[np.random.default_rng(0).permutation(np.flatnonzero(counts[rows]))[::2]] = True
         group = str(table["group"].iloc[rows[0]]) if people.groups else ""
-        choices = Choices(ids, chosen[rows], feedback[rows], told[rows])
+        choices = Experience(ids, chosen[rows], feedback[rows], told[rows])
         persons.append(
             Person(
                 str(name), group, choices, answers[rows], rows, counts[rows] & [first | True, first, ~first]

@@ -44,12 +44,13 @@ def learning_curve(outcome: Outcome) -> Plate:
     curves = outcome.curves[outcome.curves["seed"].isin(seeds)]
     look = {"color": BLUE, "lw": 1, "alpha": len(seeds) ** -0.3, "mew": 0}
     marker = "." if curves["step"].nunique() < 25 else ""
-    sns.lineplot(curves, x="step", y="loss", units="seed", estimator=None, marker=marker, ax=axes, **look)
     if curves.empty:
         axes.text(0.5, 0.5, "This run has no learning curve.", ha="center", transform=axes.transAxes)
-    elif x_label == "trials":  # blocks double in length
-        axes.set_xscale("log")
-        axes.xaxis.set_major_formatter("{x:,.0f}")
+    else:
+        sns.lineplot(curves, x="step", y="loss", units="seed", estimator=None, marker=marker, ax=axes, **look)
+        if x_label == "trials":  # blocks double in length
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:,.0f}")
     if len(seeds) < len(outcome.cell.seeds):
         axes.set_title(f"the first {len(seeds)} seeds")
     axes.set_ylim(bottom=-0.02 * axes.get_ylim()[1])

@@ -70,7 +70,7 @@ def test_no_trials_get_no_responses():
 
 
 def test_responding_does_not_change_the_agent():
-    agent = small(steps=3)
+    agent = small(steps=3, response="best-option")
     agent.train(Lesson(TRIALS, TRIALS[:, 0] % 3))
     before, responses = copy.deepcopy(agent.state()), agent.respond(TRIALS)
     np.testing.assert_equal(agent.state(), before)

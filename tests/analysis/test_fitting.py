@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 import stimeq_lib as sq
 from stimeq_lib.agents import AGENTS, Lesson
 from stimeq_lib.agents.hebbian import Hebbian
-from stimeq_lib.agents.replay import Choices, replay, replayer
+from stimeq_lib.agents.replay import Experience, replay, replayer
 from stimeq_lib.analysis.choice_model import ChoiceModel
 from stimeq_lib.analysis.fitting import FITTABLE, persons_in
 from stimeq_lib.analysis.participants import Participants
@@ -53,7 +53,7 @@ def random_choices(seed, n=30, comparisons=3):
     rng = np.random.default_rng(seed)
     shown = np.array([rng.permutation(7)[: 1 + comparisons] for _ in range(n)])
     feedback = rng.random(n) < 0.7
-    return Choices(shown, rng.integers(-1, comparisons, n), feedback, feedback & (rng.random(n) < 0.6))
+    return Experience(shown, rng.integers(-1, comparisons, n), feedback, feedback & (rng.random(n) < 0.6))
 
 
 def logged(text, folder, design="classes: 2\nmembers: 2\ncomparisons: 2\nstages: {train: {AB: 4}}"):
@@ -83,7 +83,7 @@ def test_a_learner_that_replays_its_own_choices_gives_the_probabilities_that_it_
     learner, twin, right = kind(settings, 7, 3, 5), kind(settings, 7, 3, 5), trials[:40, 1:].argmax(axis=1)
     chosen = np.append(learner.practise(Lesson(trials[:40], right)), learner.sit_test(trials[40:]))
     correct = np.append(chosen[:40] == right, [False] * 20)
-    (chances,) = replay(kind, settings, {}, Choices(trials, chosen, np.arange(60) < 40, correct))
+    (chances,) = replay(kind, settings, {}, Experience(trials, chosen, np.arange(60) < 40, correct))
     luck = np.append(twin.rng.random(40), twin.response_luck(trials[40:]))
     assert ((chances.cumsum(axis=1) <= luck[:, None]).sum(axis=1) == chosen).all()
 

@@ -20,6 +20,7 @@ def test_counting_passes_baseline_and_symmetry_however_it_is_worked_out(notebook
 def test_at_paper_size_gpt_stops_avoiding_the_answer_with_three_classes(notebook, says):
     n = notebook(13)
     spread = sq.seed_spread(n.sizes.query("agent == 'gpt'"), ["classes", "test", "structure"])
+    spread = spread.sort_index()
     four, three = spread.loc["4 classes", "mean"], spread.loc["3 classes", "mean"]
     avoided = four.index[spread.loc["4 classes", "high"] < 0.3]
     assert len(avoided) == 5

@@ -149,6 +149,7 @@ def test_the_export_and_its_first_participants(says):
     responses = sq.simulate_participants(exported, lapse=0.2).responses.query("test != 'baseline'")
     scores = responses.groupby(["participant", "simulated"])["is_correct"].mean()
     bottom = responses.query("sample_member == 'F'").groupby("participant")["is_correct"].mean()
+    lesser = output(PEOPLE, "rarer =")
     assert scores.min() >= 0.7 and bottom["P002"] < 0.5 and bottom["P001"] >= 0.7
     says(
         PEOPLE,
@@ -157,6 +158,12 @@ def test_the_export_and_its_first_participants(says):
         "{} follows {} and {} {}.".format(*scores.index[0], *scores.index[1]),
         "both pass, with {:.2f} and {:.2f}, and the bottom row gives P002 away".format(*scores),
         "someone who followed chains of showings would choose just as equivalence does",
+        "{} of 20 with partial classes. Co-occurrence is named outright for {} of 20".format(
+            *(
+                re.search(rf"^{name}  .*?([1-9]\d*)", lesser, re.M)[1]
+                for name in ("partial classes", "co-occurrence")
+            )
+        ),
         whole=True,
     )
 
