@@ -9,8 +9,8 @@ JSPSYCH := $(if $(shell command -v npm),tests/web/node_modules)
 replicate: $(READY)  ## All 72 simulations at laptop size, into outputs/laptop
 	$(BIN)/stimeq run params/laptop.yml
 
-test: $(READY) $(JSPSYCH)  ## pytest, and nbval on every notebook. One thread each, or the two processes fight for the cores
-	OMP_NUM_THREADS=1 $(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadscope
+test: $(READY) $(JSPSYCH)  ## pytest, and nbval on every notebook. One thread each, or the processes fight for the cores
+	OMP_NUM_THREADS=1 $(BIN)/pytest --nbval --nbval-current-env --numprocesses 3 --dist loadscope
 
 # A terminal starts here, where the notebooks' commands expect it, and not as a login shell, which would reset PATH.
 lab: $(READY)  ## JupyterLab, on the start page. Its terminals and `!` cells find `stimeq`
@@ -21,7 +21,7 @@ lab: $(READY)  ## JupyterLab, on the start page. Its terminals and `!` cells fin
 lint: $(READY)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers 2
 
 lowest: $(LOWEST)/.ready  ## The commands, on the oldest versions that pyproject.toml allows
 	rm -rf $(LOWEST)/outputs

@@ -30,7 +30,6 @@ NETWORKS = {
     "bert": TRANSFORMER,
     "dqn": {"hidden_units": 4, "max_passes": 1},
     "bandit": {"hidden_units": 4, "max_steps": 1},
-    "language-model": {"model": "HuggingFaceTB/SmolLM2-135M-Instruct"},
 }
 STUDIES = {
     "protocol": {"seeds": 2, "blocks": 1, "mastery": 0},
@@ -52,6 +51,8 @@ def remake_study(path, study, folder):
     keys = yaml.safe_load(path.read_text(encoding="utf-8")) | STUDIES[study]
     if isinstance(keys.get("agents"), dict):
         keys["agents"] = {name: (own or {}) | NETWORKS.get(name, {}) for name, own in keys["agents"].items()}
+    if path.parent.name == "designs":  # whose other agents are those of learners/
+        keys["agents"] = "hebbian"
     keys.pop("max_blocks", None)
     path.with_suffix(".tiny").write_text(yaml.safe_dump(keys, sort_keys=False))
     done = in_process(
@@ -86,6 +87,7 @@ def tiny_workbook(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, chdir(root):
         patch.setattr(Kernel, "execute", execute_here)
         patch.setattr(Plate, "save", lambda figure, *_: figure)
+        patch.setattr(sq.agents.LanguageModel, "reply", str)  # so that nothing is downloaded
         patch.setattr(workbook, "REFERENCE", root / "outputs/reference")
         for module in ("analysis.mastery", "studies.representations.similarity"):
             patch.setattr(f"stimeq_lib.{module}.MASTERY", 0)  # or no tiny network would be in any table

@@ -79,7 +79,7 @@ def test_another_folder_and_training_a_cell_that_it_lacks(tiny_batch):
     explorer = views.Explorer()
     explorer.folder.value = f' "{tiny_batch}" '
     assert "tiny" in explorer.message.value
-    explorer.structure.value = "OTM"
+    explorer.structure.value, explorer.agent.value = "OTM", "ffn"
     assert "lack this cell" in explorer.message.value
     assert shown(explorer)["scores"] == b""
 
