@@ -2,15 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 LOWEST := .venv-lowest
+CHOSEN := -m "not slow"
 JSPSYCH := $(if $(shell command -v npm),tests/web/node_modules)
 
-.PHONY: replicate test lab lint lowest benchmark shipped gpu notebooks reference
+.PHONY: replicate test test-all lab lint lowest benchmark shipped gpu notebooks reference
 
 replicate: $(READY)  ## All 72 simulations at laptop size, into outputs/laptop
 	$(BIN)/stimeq run params/laptop.yml
 
 test: $(READY) $(JSPSYCH)  ## pytest, and nbval on every notebook. One thread each, or the processes fight for the cores
-	OMP_NUM_THREADS=1 $(BIN)/pytest --nbval --nbval-current-env --numprocesses 3 --dist loadscope
+	OMP_NUM_THREADS=1 $(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadscope $(CHOSEN)
+
+test-all:  ## The same, with the slow tests
+	$(MAKE) test CHOSEN=
 
 # A terminal starts here, where the notebooks' commands expect it, and not as a login shell, which would reset PATH.
 lab: $(READY)  ## JupyterLab, on the start page. Its terminals and `!` cells find `stimeq`

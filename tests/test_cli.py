@@ -62,6 +62,7 @@ def test_the_total_allows_for_parallel_jobs():
     assert [in_words(s) for s in (5, 600, 9000, 400_000)] == ["5 s", "10.0 min", "2.5 h", "4.6 days"]
 
 
+@pytest.mark.slow
 def test_a_wheel_carries_the_workbook_and_init_overwrites_nothing(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True

@@ -49,6 +49,7 @@ def test_papermill_sees_every_parameter(path):
     assert list(papermill.inspect_notebook(str(path))) == re.findall(r"^(\w+) =", cell.source, re.M)
 
 
+@pytest.mark.slow
 def test_the_template_runs_with_plain_papermill(tmp_path):
     options = "-p structure mto -p agent ffn -p settings smoke -p seeds 2 -p device cpu".split()  # noqa: SIM905
     subprocess.run(

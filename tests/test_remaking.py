@@ -95,6 +95,7 @@ def tiny_workbook(tmp_path_factory):
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_a_params_file_runs(path, tiny_workbook):
     folder = tiny_workbook / "outputs/reference" / path.stem
     if "agents" not in (keys := yaml.safe_load(path.read_bytes())) and "study" not in keys:
@@ -109,6 +110,7 @@ def test_a_params_file_runs(path, tiny_workbook):
 
 
 @pytest.mark.parametrize("notebook", READERS, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_a_notebook_reads_what_they_leave(notebook, tiny_workbook):
     for path in () if (tiny_workbook / "store").exists() else FILES:  # this test was chosen alone
         test_a_params_file_runs(path, tiny_workbook)

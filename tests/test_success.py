@@ -56,6 +56,7 @@ def test_a_batch_passes_every_parameter_of_its_template(tmp_path):
     assert Batch(params).job_notebook(*params.cells(), "cpu")[1].keys() == declared.keys()
 
 
+@pytest.mark.slow
 def test_an_edited_template_gives_the_right_runs_or_fails(edit_template, tmp_path):
     edit_template("simulation.ipynb", "trials_per_pair = None", "trials_per_pair = 18")
     done = run(ONE + "agents: [probabilistic, e-eps]\ntraining_trials: 60", tmp_path)

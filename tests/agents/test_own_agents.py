@@ -72,6 +72,7 @@ def test_a_redefined_class_does_not_inherit_results(tmp_path):
     assert len(list(tmp_path.glob("superseded/*/*"))) == 1
 
 
+@pytest.mark.slow
 def test_by_import_path_in_a_batch_and_a_protocol(tmp_path):
     (tmp_path / "lab").mkdir()
     (module := tmp_path / "lab/mine.py").write_text(SOURCE)

@@ -15,6 +15,7 @@ from tests.helpers import as_a_gpu
 
 
 @pytest.mark.parametrize("row", cpu_rows(TINY) + gpu_rows(TINY, "cpu"), ids=lambda row: row.name)
+@pytest.mark.slow
 def test_both_sides_of_every_row_time_real_work(row):
     for side in filter(None, [row.ours, row.baseline]):
         with as_a_gpu(2, is_gpu=row.name.endswith(("alone", "stacked"))):
@@ -25,6 +26,7 @@ def test_both_sides_of_every_row_time_real_work(row):
         assert any(package in file.parts for file in files)
 
 
+@pytest.mark.slow
 def test_the_command_prints_the_chosen_row_and_owns_up_to_extrapolation(capsys):
     main(["ffn-biased"], TINY)
     printed = capsys.readouterr().out

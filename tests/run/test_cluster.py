@@ -60,6 +60,7 @@ def training(worker):
         return [kernel for kernel in kernels_of(worker) if kernel.cwd().endswith("__gpt")]
 
 
+@pytest.mark.slow
 def test_scores_equal_a_local_run_even_when_a_worker_is_killed(dask, tiny_batch, tmp_path):
     address, workers = dask
     text = TINY.replace("seeds: 2", "seeds: 3").replace("'steps': 30", "'steps': 31")
@@ -91,6 +92,7 @@ def test_scores_equal_a_local_run_even_when_a_worker_is_killed(dask, tiny_batch,
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize(("stop", "status"), [("terminate", 143), ("kill", -9)])
+@pytest.mark.slow
 def test_stopping_ends_the_workers_kernels(stop, status, dask, tmp_path):
     address, workers = dask
     (tmp_path / "endless.yml").write_text(TINY.replace("'steps': 30", "'steps': 9000000"))

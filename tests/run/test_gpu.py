@@ -34,6 +34,7 @@ def stacks(monkeypatch):
         yield seen
 
 
+@pytest.mark.slow
 def test_conditions_and_seeds_train_as_one_stack_and_the_notebooks_find_them_done(stacks, tmp_path):
     params = params_from(BATCH, tmp_path)
     done = in_process("run", tmp_path / "mine.yml", "--out", tmp_path / "out", "--device", "cpu", "--jobs", 1)

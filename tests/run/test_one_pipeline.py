@@ -36,6 +36,7 @@ def test_a_protocol_runs_only_the_learners_that_its_folder_lacks(tmp_path, monke
     assert ran[-1] == ("hebbian", [0])
 
 
+@pytest.mark.slow
 def test_the_command_gives_each_agent_a_notebook_and_adds_seeds(tmp_path):
     def run(more, *options):
         (tmp_path / "plan.yml").write_text(PLAN + more)
@@ -61,6 +62,7 @@ def test_the_command_gives_each_agent_a_notebook_and_adds_seeds(tmp_path):
     assert set(derived["derived"]) == set(whole.scores()["derived"])
 
 
+@pytest.mark.slow
 def test_a_workbooks_own_template_is_run_and_an_edit_trains_nothing_again(tmp_path):
     shutil.copytree(workbook.TEMPLATES, templates := tmp_path / "notebooks/templates")
     (tmp_path / "params").mkdir()

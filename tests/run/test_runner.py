@@ -110,7 +110,9 @@ def test_running_again_touches_nothing(tiny_batch, folder):
 
 
 @posix_only
-@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize(
+    "stop", ["SIGINT", *(pytest.param(each, marks=pytest.mark.slow) for each in ("SIGTERM", "SIGKILL"))]
+)
 def test_stopping_keeps_results_and_leaves_no_kernel(stop, folder, start):
     before = modified(folder / "runs/LS_select-reject_biased__ffn")
     process = start(ENDLESS)
@@ -129,6 +131,7 @@ def test_stopping_keeps_results_and_leaves_no_kernel(stop, folder, start):
         assert not (folder / "summary.html").exists(), "it showed other settings"
 
 
+@pytest.mark.slow
 def test_a_killed_kernel_fails_its_cell_alone_and_a_second_run_is_refused(folder, start):
     process = start(ENDLESS.replace("seeds: 2", "seeds: 3"))
     second = stimeq("run", folder.parent / "tiny.yml", "--out", folder)

@@ -29,6 +29,7 @@ vary: {members: [3, 4], e-eps.gamma: [0.01], structure: [OTM]}
 """
 
 
+@pytest.mark.slow
 def test_a_protocols_groups_are_jobs_and_columns_and_equal_separate_files(tmp_path):
     (tmp_path / "plan.yml").write_text(SWEEP)
     done = in_process("run", "plan.yml", "--jobs", 1, cwd=tmp_path)

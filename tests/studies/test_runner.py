@@ -39,6 +39,7 @@ def root(first_run, tmp_path):
     return shutil.copytree(first_run, tmp_path / "it's {a} $folder")
 
 
+@pytest.mark.slow
 def test_it_runs_once_and_other_params_set_the_results_aside(root):
     folder = root / "outputs/mine"
     before = contents(folder)
@@ -56,6 +57,7 @@ def test_it_runs_once_and_other_params_set_the_results_aside(root):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize(("victim", "status"), [("stimeq", 143), ("kernel", 1)])
+@pytest.mark.slow
 def test_a_run_that_does_not_end_leaves_the_earlier_results(victim, status, root):
     before = contents(root / "outputs/mine")
     (root / "mine.yml").write_text(SMALL.replace("[probabilistic]", "{gpt: {width: 6, steps: 9000000}}"))

@@ -135,6 +135,7 @@ def test_simulated_trials_stay_labelled_when_given_back(reference, tmp_path):
     pd.testing.assert_frame_equal(again.participants, reference.participants)
 
 
+@pytest.mark.slow
 def test_a_file_of_people_runs_from_a_params_file(reference, tmp_path):
     few = reference.trials[reference.trials["participant"].str.endswith("0")].drop(columns="simulated_as")
     typed = as_file(DESIGN, few).replace({"S0010": "=<b>1</b>"}).rename(columns={"participant": "Subject"})
