@@ -111,7 +111,8 @@ def _usually_free(settings: type[AgentSettings]) -> dict[str, Any]:
         return dict(settings.fitted)
     free = {}
     for name, each in settings.model_json_schema()["properties"].items():
-        low, high = (each.get(end.lower(), each.get(f"exclusive{end}")) for end in ("Minimum", "Maximum"))
+        low = each.get("minimum", each.get("exclusiveMinimum"))
+        high = each.get("maximum", each.get("exclusiveMaximum"))
         if each.get("type") == "number" and None not in (low, high):
             inset = (high - low) * INSET
             free[name] = low + inset * ("minimum" not in each), high - inset * ("maximum" not in each)

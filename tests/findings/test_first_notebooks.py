@@ -158,11 +158,8 @@ def test_the_export_and_its_first_participants(says):
         "{} follows {} and {} {}.".format(*scores.index[0], *scores.index[1]),
         "both pass, with {:.2f} and {:.2f}, and the bottom row gives P002 away".format(*scores),
         "someone who followed chains of showings would choose just as equivalence does",
-        "{} of 20 with partial classes. Co-occurrence is named outright for {} of 20".format(
-            *(
-                re.search(rf"^{name}  .*?([1-9]\d*)", lesser, re.M)[1]
-                for name in ("partial classes", "co-occurrence")
-            )
+        "{:.0f} of 20 with partial classes. Co-occurrence is named outright for {:.0f} of 20".format(
+            row(lesser, "partial classes")[2], row(lesser, "co-occurrence")[0]
         ),
         whole=True,
     )

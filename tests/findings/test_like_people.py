@@ -7,9 +7,9 @@ import stimeq_lib as sq
 from stimeq_lib.agents.language_model import WORDS
 from stimeq_lib.analysis.fitting import FITTABLE, choice_models
 from stimeq_lib.studies.catalogue import read_experiment
+from stimeq_lib.workbook import REFERENCE
 from tests.helpers import ROOT, run_notebook_code
 
-REFERENCE = ROOT / "outputs/reference"
 TESTS = ["reflexivity", "symmetry", "transitivity"]
 
 

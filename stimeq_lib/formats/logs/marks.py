@@ -23,21 +23,22 @@ def read_marks(
         "Taken as corrections, which no criterion counts: they repeat the trial before, which was wrong",
     )
     corrections = (logged == 1) | inferred
-    feedback = _feedback(rows, protocol, phases, correct)
+    feedback = _feedback(rows, protocol, phases["stage"], training, correct)
     if protocol.is_plain and not corrections.any() and (feedback == training).all():
         return phases[[]]
     return pd.DataFrame({"feedback": feedback, "correction": corrections})
 
 
-def _feedback(rows: Rows, protocol: Protocol, phases: pd.DataFrame, correct: np.ndarray) -> np.ndarray:
+def _feedback(
+    rows: Rows, protocol: Protocol, stages: pd.Series, training: np.ndarray, correct: np.ndarray
+) -> np.ndarray:
     """Training has it unless the log says otherwise. A column that tells right from wrong does not."""
-    training = (phases["phase"] == "training").to_numpy()
     said = np.where(training, rows.read("feedback", accuracy), -1)
     if (said == correct)[said >= 0].all() and (said == 0).any():
         rows.note(said == 0, "The feedback column says no on just the errors, so it is taken to mean wrong")
         said = np.full(len(said), -1)
     thinning = [stage.name for stage in protocol.training if min(stage.feedback) < 1]
-    thinned = training & phases["stage"].isin(thinning).to_numpy()
+    thinned = training & stages.isin(thinning).to_numpy()
     rows.note(
         ~thinned & (said == 0), "Training trials logged without feedback, which the design does not thin"
     )
